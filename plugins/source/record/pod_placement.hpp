@@ -1,0 +1,105 @@
+// Where a record's pod may run: its node selector, affinity and tolerations.
+#pragma once
+
+#include <joulie/job.hpp>
+
+#include "known_keys.hpp"
+#include "selector.hpp"
+
+namespace joulie::trace {
+
+inline constexpr auto kAffinityKeys = names("nodeAffinity", "podAffinity", "podAntiAffinity");
+inline constexpr auto kNodeAffinityKeys =
+    names("requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution");
+inline constexpr auto kRequiredKeys = names("nodeSelectorTerms");
+inline constexpr auto kTermKeys = names("matchExpressions", "matchFields");
+inline constexpr auto kRequirementKeys = names("key", "operator", "values");
+inline constexpr auto kTolerationKeys = names("key", "operator", "value", "effect", "tolerationSeconds");
+
+/// What `build` gives, with the field's path before its fault.
+template <class Build>
+std::string built_for(const JsonField& field, Build build) {
+    try {
+        return build();
+    } catch (const InputError& fault) {
+        field.fail(fault.what());
+    }
+}
+
+inline Requirement read_requirement(KnownKeys& keys, const JsonField& expression) {
+    Requirement result;
+    keys.each<kRequirementKeys>(expression, [&](size_t, const JsonField& field) {
+        if (field.key() == "values") {
+            field.each_item([&](const JsonField& value) { result.values.push_back(value.scalar()); });
+        } else {
+            (field.key() == "key" ? result.key : result.relation) = field.text();
+        }
+    });
+    return result;
+}
+
+inline Term read_term(KnownKeys& keys, const JsonField& item) {
+    Term result;
+    keys.each<kTermKeys>(item, [&](size_t by_field, const JsonField& list) {
+        list.each_item([&](const JsonField& expression) {
+            result.push_back(read_requirement(keys, expression));
+            if (by_field == 0) return;
+            if (result.back().key != "metadata.name") expression.fail("the only field is metadata.name");
+            result.back().key = "kubernetes.io/hostname";
+        });
+    });
+    return result;
+}
+
+inline std::vector<Term> required_terms(KnownKeys& keys, const JsonField& affinity) {
+    std::vector<Term> terms;
+    const auto ignore = [&](const JsonField& field) { keys.warn_once(field.path() + " is not simulated"); };
+    keys.each<kAffinityKeys>(affinity, [&](size_t kind, const JsonField& node_affinity) {
+        if (kind != 0) return ignore(node_affinity);
+        keys.each<kNodeAffinityKeys>(node_affinity, [&](size_t preferred, const JsonField& required) {
+            if (preferred != 0) return ignore(required);
+            keys.each<kRequiredKeys>(required, [&](size_t, const JsonField& list) {
+                list.each_item([&](const JsonField& item) { terms.push_back(read_term(keys, item)); });
+            });
+            // In Kubernetes an empty term matches no node.
+            std::erase_if(terms, [](const Term& candidate) { return candidate.empty(); });
+            if (terms.empty()) required.fail("no node can match; add nodeSelectorTerms with matchExpressions");
+        });
+    });
+    return terms;
+}
+
+/// The pod's node selector and required affinity as one selector. A job that avoids eco nodes becomes a performance
+/// job.
+[[gnu::noinline]] inline std::string read_selector(KnownKeys& keys, const JsonField& pod, Job& job) {
+    std::vector<Term> terms;
+    if (const auto affinity = pod.member("affinity")) terms = required_terms(keys, *affinity);
+    if (avoids_eco(terms)) job.workload_class = JOULIE_PERFORMANCE;
+    if (const auto labels = pod.member("nodeSelector")) {
+        labels->each_member([&](const JsonField& label) {
+            if (terms.empty()) terms.emplace_back();
+            for (Term& term : terms) term.push_back({std::string(label.key()), "In", {label.scalar()}});
+            if (terms.size() * terms[0].size() > 10'000) labels->fail("over the limit of 10,000 requirements");
+        });
+    }
+    return built_for(pod, [&] { return selector_text(terms); });
+}
+
+[[gnu::noinline]] inline std::string read_tolerations(KnownKeys& keys, const JsonField& list) {
+    static constexpr auto kOperators = names("equal", "exists");
+    std::vector<Toleration> all;
+    list.each_item([&](const JsonField& item) {
+        Toleration& toleration = all.emplace_back();
+        keys.each<kTolerationKeys>(item, [&](size_t, const JsonField& field) {
+            if (field.key() == "key") toleration.key = field.text();
+            if (field.key() == "value") toleration.value = field.scalar();
+            if (field.key() == "effect") toleration.effect = field.text();
+            if (field.key() == "operator" && !field.text().empty()) {
+                toleration.any_value = choice<kOperators>(field, field.text()) == 1;
+            }
+        });
+    });
+    return built_for(list, [&] { return tolerations_text(all); });
+}
+
+}  // namespace joulie::trace

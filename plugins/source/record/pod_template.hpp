@@ -1,0 +1,112 @@
+// A record's `podTemplate`: what the pod asks for, and what is passed on to plugins.
+#pragma once
+
+#include "known_keys.hpp"
+#include "pod_placement.hpp"
+#include "record_writer.hpp"
+
+namespace joulie::trace {
+
+// The enumeration is in the order of the names.
+inline constexpr auto kPodKeys = names("requests", "limits", "nodeSelector", "affinity", "tolerations", "labels",
+                                       "annotations", "priorityClassName");
+enum class PodKey { kRequests, kLimits, kNodeSelector, kAffinity, kTolerations, kLabels, kAnnotations, kPriorityClass };
+
+// The GPUs are in the order of JOULIE_ANY_VENDOR, JOULIE_NVIDIA and JOULIE_AMD.
+inline constexpr auto kResources = names("gpu", "nvidia.com/gpu", "amd.com/gpu", "cpu", "memory");
+inline constexpr size_t kCpuResource = 3;
+inline constexpr size_t kMemoryResource = 4;
+
+[[gnu::noinline]] inline double quantity(const JsonField& field) {
+    constexpr const char* kWhat = "a quantity such as 2, 500m or 16Gi";
+    if (!field.is_text()) return field.number(0, 1e30, kWhat);
+    const auto amount = parse_quantity(field.text());
+    if (!amount) field.expected(kWhat);
+    return *amount;
+}
+
+/// Reads those resources whose bit is not yet in `stated`, and tells whether the pod names any that we do not know.
+inline bool read_resources(KnownKeys& keys, const JsonField& resources, Job& job, uint32_t& stated) {
+    const uint32_t before = stated;
+    return keys.each<kResources>(resources, [&](size_t resource, const JsonField& field) {
+        const double amount = quantity(field);
+        if ((before >> resource & 1U) != 0) return;
+        stated |= 1U << resource;
+        if (resource == kCpuResource) {
+            job.cpu_cores = amount;
+        } else if (resource == kMemoryResource) {
+            job.memory_bytes = amount;
+        } else if (amount > 0) {
+            if (job.gpus > 0) field.fail("the pod already asks for another kind of GPU; keep one");
+            job.gpus = amount;
+            job.gpu_vendor = static_cast<uint32_t>(resource);
+        }
+    });
+}
+
+/// The request, or else the limit.
+[[gnu::noinline]] inline std::optional<double> stated_amount(const JsonField& pod, std::string_view resource) {
+    for (const char* key : {"requests", "limits"}) {
+        const auto resources = pod.member(key);
+        if (const auto field = resources ? resources->member(resource) : std::nullopt) return quantity(*field);
+    }
+    return std::nullopt;
+}
+
+/// What plugins may want of the pod beyond the job's own fields.
+[[gnu::noinline]] inline std::string passed_on(const JsonField& pod) {
+    std::string json;
+    for (const char* key : {"labels", "annotations", "requests", "limits", "priorityClassName"}) {
+        if (const auto field = pod.member(key))
+            json += (json.empty() ? "{" : ",") + json_string(key) + ":" + field->json();
+    }
+    return json + "}";
+}
+
+class PodTemplateReader {
+public:
+    /// The job's strings live until the next call.
+    void read(KnownKeys& keys, const JsonField& pod, Job& job) {
+        uint32_t stated = 0;
+        bool plain = true;
+        bool placed = false;
+        keys.each<kPodKeys>(pod, [&](size_t index, const JsonField& field) {
+            switch (static_cast<PodKey>(index)) {
+                case PodKey::kRequests:
+                    plain = !read_resources(keys, field, job, stated) && plain;
+                    break;
+                case PodKey::kNodeSelector:
+                case PodKey::kAffinity:
+                    placed = true;
+                    break;
+                case PodKey::kTolerations:
+                    job.tolerations = keep(tolerations_, read_tolerations(keys, field));
+                    break;
+                default:
+                    plain = false;
+            }
+        });
+        if (placed) job.node_selector = keep(selector_, read_selector(keys, pod, job));
+        if (plain) return;
+        // As in Kubernetes, a limit stands in for a missing request.
+        if (const auto limits = pod.member("limits")) read_resources(keys, *limits, job, stated);
+        if ((stated >> kCpuResource & 1U) == 0) {
+            if (const auto millicores = stated_amount(pod, "kubernetes.io/batch-cpu"))
+                job.cpu_cores = *millicores / 1000;
+        }
+        if ((stated >> kMemoryResource & 1U) == 0) {
+            job.memory_bytes = stated_amount(pod, "kubernetes.io/batch-memory").value_or(0);
+        }
+        job.pod_template = keep(passed_on_, passed_on(pod));
+    }
+
+private:
+    [[gnu::noinline]] static const char* keep(std::string& home, std::string text) {
+        home = std::move(text);
+        return home.c_str();
+    }
+
+    std::string tolerations_, selector_, passed_on_;
+};
+
+}  // namespace joulie::trace
