@@ -4,9 +4,9 @@
 
 #include <array>
 #include <cmath>
+#include <joulie/format.hpp>
 
 #include "cli/options.hpp"
-#include "results/text_table.hpp"
 
 namespace joulie::core {
 namespace {
@@ -52,7 +52,7 @@ std::string describe_keys(const Keys& keys, bool as_options) {
             {"  --plugin-path", "path", "A folder of plugins, searched first; also JOULIE_PLUGIN_PATH [may repeat]"});
         rows.push_back({"  --help", "", "Show this"});
     }
-    return format_table(rows, 3);
+    return format_table(rows, "<");
 }
 
 }  // namespace joulie::core

@@ -4,12 +4,12 @@
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <joulie/format.hpp>
 #include <joulie/parameters.hpp>
 #include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
-#include "results/text_table.hpp"
 #include "run/signals.hpp"
 
 namespace joulie::core {
@@ -45,7 +45,7 @@ std::string overview(const std::vector<CommandInfo>& commands) {
     TextRows rows;
     for (const CommandInfo& command : commands) rows.push_back({"  " + command.name, first_line(command.help.c_str())});
     return "joulie-host simulates the power of a data centre.\n\nUsage: joulie-host COMMAND [OPTION]...\n\n" +
-           format_table(rows, 2) + "\nEvery command takes --help and --plugin-path DIR.\n";
+           format_table(rows, "<") + "\nEvery command takes --help and --plugin-path DIR.\n";
 }
 
 int dispatch(std::vector<std::string> words) {

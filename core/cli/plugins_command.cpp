@@ -2,6 +2,7 @@
 #include <joulie/c/hardware.h>
 
 #include <filesystem>
+#include <joulie/format.hpp>
 #include <joulie/parameters.hpp>
 #include <utility>
 
@@ -12,7 +13,6 @@
 #include "cli/help.hpp"
 #include "data/formats.hpp"
 #include "loader/parts.hpp"
-#include "results/text_table.hpp"
 
 namespace joulie::core {
 namespace {
@@ -62,7 +62,7 @@ void list(const Invocation& invocation) {
             if (as_json) all.items.push_back(declaration(*library, *kind));
         }
     }
-    fmt::print("{}\n", as_json ? to_json(all, true) : format_table(rows, 4) + registry.where_it_looked().substr(1));
+    fmt::print("{}\n", as_json ? to_json(all, true) : format_table(rows, "<") + registry.where_it_looked().substr(1));
 }
 
 void describe_hardware(const Library& library, const Invocation& invocation) {

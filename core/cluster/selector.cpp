@@ -1,52 +1,17 @@
 #include "cluster/selector.hpp"
 
-#include <joulie/error.hpp>
-#include <joulie/suggest.hpp>
-#include <joulie/units.hpp>
+#include <array>
+#include <joulie/selector.hpp>
 
 namespace joulie::core {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
+/// In the order of `Selector::Test`.
+constexpr std::array kRelations{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
 
-/// Splits at separators outside parentheses, and trims the pieces.
-std::vector<std::string_view> split(std::string_view text, char separator) {
-    std::vector<std::string_view> pieces;
-    bool inside = false;
-    size_t begin = 0;
-    for (size_t i = 0; i < text.size(); ++i) {
-        inside = text[i] == '(' || (inside && text[i] != ')');
-        if (text[i] != separator || inside) continue;
-        pieces.push_back(trim(text.substr(begin, i - begin)));
-        begin = i + 1;
-    }
-    pieces.push_back(trim(text.substr(begin)));
-    return pieces;
-}
-
-struct Taint {
-    std::string_view key, value, effect;
-    bool has_value = false;
-};
-
-Taint parse_taint(std::string_view text) {
-    Taint taint;
-    if (const size_t colon = text.rfind(':'); colon != kNowhere) {
-        taint.effect = text.substr(colon + 1);
-        text = text.substr(0, colon);
-    }
-    const size_t equals = text.find('=');
-    taint.has_value = equals != kNowhere;
-    taint.key = text.substr(0, equals);
-    taint.value = taint.has_value ? text.substr(equals + 1) : "";
-    return taint;
-}
-
-bool covers(std::string_view text, const Taint& taint) {
-    const Taint toleration = parse_taint(text);
-    const bool any_key = toleration.key == "*" || toleration.key.empty();
-    return !text.empty() && (any_key || toleration.key == taint.key) &&
-           (!toleration.has_value || toleration.value == taint.value) &&
+bool covers(const Toleration& toleration, const Toleration& taint) {
+    return (toleration.key.empty() || toleration.key == taint.key) &&
+           (toleration.any_value || toleration.value == taint.value) &&
            (toleration.effect.empty() || toleration.effect == taint.effect);
 }
 
@@ -60,44 +25,13 @@ const char* find_label(Labels labels, std::string_view key) {
 }
 
 Selector::Selector(std::string_view text) {
-    for (const std::string_view alternative : split(text, '|')) {
+    for (SelectorTerm& term : parse_selector(text)) {
         auto& requirements = alternatives_.emplace_back();
-        if (alternative.empty()) continue;
-        for (const std::string_view requirement : split(alternative, ',')) requirements.push_back(parse(requirement));
+        for (auto& [key, relation, values] : term) {
+            const auto test = static_cast<Test>(std::ranges::find(kRelations, relation) - kRelations.begin());
+            requirements.push_back({std::move(key), test, std::move(values)});
+        }
     }
-}
-
-Selector::Requirement Selector::parse(std::string_view text) {
-    const auto refuse = [&] {
-        return InputError(quote(text) +
-                          " is not a label requirement; write key=value, key!=value, "
-                          "key in (a,b), key notin (a,b), key, !key, key>1 or key<1");
-    };
-    const bool negated = text.starts_with('!');
-    const std::string_view body = trim(text.substr(negated ? 1 : 0));
-    const size_t key_end = std::min(body.find_first_of(" \t=!<>()"), body.size());
-    Requirement result{std::string(body.substr(0, key_end)), negated ? Test::kAbsent : Test::kExists, {}};
-    std::string_view rest = trim(body.substr(key_end));
-    if (result.key.empty() || (negated && !rest.empty())) throw refuse();
-    if (rest.empty()) return result;
-
-    const auto take = [&](std::string_view word, Test test) {
-        if (lower_case(rest.substr(0, word.size())) != word) return false;
-        rest = trim(rest.substr(word.size()));
-        result.test = test;
-        return true;
-    };
-    if (take("==", Test::kIn) || take("=", Test::kIn) || take("!=", Test::kNotIn)) {
-        result.values.emplace_back(rest);
-    } else if (take(">", Test::kAbove) || take("<", Test::kBelow)) {
-        if (!parse_number(rest)) throw refuse();
-        result.values.emplace_back(rest);
-    } else if ((take("in", Test::kIn) || take("notin", Test::kNotIn)) && rest.starts_with('(') && rest.ends_with(')')) {
-        for (const auto value : split(rest.substr(1, rest.size() - 2), ',')) result.values.emplace_back(value);
-    } else {
-        throw refuse();
-    }
-    return result;
 }
 
 bool Selector::holds(const Requirement& requirement, const char* value) {
@@ -118,6 +52,7 @@ bool Selector::holds(const Requirement& requirement, const char* value) {
 }
 
 bool Selector::matches(Labels labels, const char* profile) const {
+    if (alternatives_.empty()) return true;
     return std::ranges::any_of(alternatives_, [&](const auto& requirements) {
         return std::ranges::all_of(requirements, [&](const Requirement& requirement) {
             return holds(requirement, requirement.key == kProfileLabel ? profile : find_label(labels, requirement.key));
@@ -127,18 +62,17 @@ bool Selector::matches(Labels labels, const char* profile) const {
 
 bool tolerates(std::string_view tolerations, std::string_view taints) {
     if (taints.empty()) return true;
-    const auto offered = split(tolerations, ',');
-    return std::ranges::all_of(split(taints, ','), [&](std::string_view text) {
-        const Taint taint = parse_taint(text);
+    const std::vector<Toleration> offered = parse_tolerations(tolerations);
+    return std::ranges::all_of(parse_tolerations(taints), [&](const Toleration& taint) {
         return taint.effect == "PreferNoSchedule" ||
-               std::ranges::any_of(offered, [&](std::string_view toleration) { return covers(toleration, taint); });
+               std::ranges::any_of(offered, [&](const Toleration& toleration) { return covers(toleration, taint); });
     });
 }
 
 bool is_taint(std::string_view text) {
-    const Taint taint = parse_taint(text);
-    return !taint.key.empty() && text.find(',') == kNowhere &&
-           (taint.effect == "NoSchedule" || taint.effect == "NoExecute" || taint.effect == "PreferNoSchedule");
+    const bool has_key = text.find('=') != 0 && text.rfind(':') != 0;
+    return has_key && text.find(',') == std::string_view::npos &&
+           (text.ends_with(":NoSchedule") || text.ends_with(":NoExecute") || text.ends_with(":PreferNoSchedule"));
 }
 
 }  // namespace joulie::core

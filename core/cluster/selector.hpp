@@ -34,7 +34,6 @@ private:
         std::vector<std::string> values;
     };
 
-    static Requirement parse(std::string_view text);
     static bool holds(const Requirement& requirement, const char* value);
 
     std::vector<std::vector<Requirement>> alternatives_;

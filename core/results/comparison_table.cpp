@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <joulie/format.hpp>
 
 #include "data/formats.hpp"
 #include "results/paired.hpp"
 #include "results/summary.hpp"
-#include "results/text_table.hpp"
 
 namespace joulie::core {
 namespace {
@@ -15,11 +15,6 @@ std::string figure(double value) {
     const int decimals =
         value == 0 ? 0 : std::clamp(3 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 5);
     return fmt::format("{:.{}f}", value, decimals);
-}
-
-std::string span_of(double seconds) {
-    if (seconds >= 3 * 86400) return fmt::format("{:.4g} days", seconds / 86400);
-    return seconds >= 3600 ? fmt::format("{:.4g} h", seconds / 3600) : fmt::format("{:.6g} s", seconds);
 }
 
 std::string percent(const PairedChange& change) {
@@ -67,7 +62,7 @@ public:
         if (any(path)) add(label, path, style, unit);
     }
 
-    std::string text() const { return format_table(rows_, 1); }
+    std::string text() const { return format_table(rows_, "<>"); }
 
 private:
     const Runs& runs_;
@@ -117,7 +112,7 @@ std::string heading_of(const Runs& runs, const Tree& summary) {
     const size_t seeds = summary["seeds"].items.size();
     std::string text =
         fmt::format("{}: {}, {}, {} simulated, {}\n", summary["scenario"].text, counted(first["nodes"], "node"),
-                    counted(first["gpus"], "GPU"), span_of(mean_of(runs, first["variant"].text, "simulated_s")),
+                    counted(first["gpus"], "GPU"), format_span(mean_of(runs, first["variant"].text, "simulated_s")),
                     seeds > 1 ? fmt::format("means of {} seeds", seeds) : "seed " + first["seed"].text);
     for (const Tree& value : first["sweep"].items)
         text += fmt::format("point {}: {} = {}\n", first["point"].text, value.key, to_json(value));

@@ -67,11 +67,11 @@ void spelling(const std::string& text) {
     }
 }
 
-/// The host reads these texts to schedule, and the plugins to write them for Kubernetes. The two must agree.
+/// What the plugins write for Kubernetes must mean to the host what it meant before.
 void selector(const std::string& text) {
     const core::Selector stated(text);
     const core::Selector rewritten = [&] {
-        const std::string again = trace::selector_text(trace::parse_selector(text));
+        const std::string again = trace::selector_text(parse_selector(text));
         require(accepts([&] { static_cast<void>(core::Selector(again)); }), "the host takes a written selector", text);
         return core::Selector(again);
     }();
@@ -85,7 +85,7 @@ void selector(const std::string& text) {
 
 void tolerations(const std::string& text) {
     require(!core::is_taint(text) || core::tolerates("*", text), "* tolerates any taint", text);
-    const std::string again = trace::tolerations_text(trace::parse_tolerations(text));
+    const std::string again = trace::tolerations_text(parse_tolerations(text));
     for (const char* taint : {"a=b:NoSchedule", "a:NoSchedule", "c=d:NoExecute"}) {
         require(core::tolerates(text, taint) == core::tolerates(again, taint), "tolerations keep their meaning", text);
     }

@@ -2,11 +2,11 @@
 
 #include <ctime>
 #include <joulie/random.hpp>
+#include <joulie/selector.hpp>
 #include <joulie/units.hpp>
 #include <nlohmann/json.hpp>
 
 #include "source/record/record_writer.hpp"
-#include "source/record/selector.hpp"
 
 namespace joulie::kube {
 namespace {
@@ -55,15 +55,17 @@ Json amounts(const Resources& resources) {
     return json;
 }
 
-std::vector<trace::Term> terms_of(const std::string& selector) {
-    return selector.empty() ? std::vector<trace::Term>(1) : trace::parse_selector(selector);
+std::vector<SelectorTerm> terms_of(const std::string& selector) {
+    std::vector<SelectorTerm> terms = parse_selector(selector);
+    if (terms.empty()) terms.emplace_back();
+    return terms;
 }
 
 /// Both selectors must hold.
 Json selector_terms(const std::string& one, const std::string& other) {
     Json terms = Json::array();
-    for (const trace::Term& first : terms_of(one)) {
-        for (trace::Term term : terms_of(other)) {
+    for (const SelectorTerm& first : terms_of(one)) {
+        for (SelectorTerm term : terms_of(other)) {
             term.insert(term.end(), first.begin(), first.end());
             Json& expressions = terms.emplace_back()["matchExpressions"];
             for (const auto& [key, relation, values] : term) {
@@ -75,7 +77,7 @@ Json selector_terms(const std::string& one, const std::string& other) {
 }
 
 Json tolerations_of(const Job& job) {
-    std::vector<trace::Toleration> all = trace::parse_tolerations(or_empty(job.tolerations));
+    std::vector<Toleration> all = parse_tolerations(or_empty(job.tolerations));
     all.push_back({kFakeAnnotation, false, "fake", "NoSchedule"});
     Json json;
     for (const auto& [key, any_value, value, effect] : all) {
@@ -102,7 +104,7 @@ Json annotations_of(const Job& job, const Pod& pod) {
 Json taints_of(std::string_view text) {
     Json taints;
     taints.push_back({{"key", kFakeAnnotation}, {"value", "fake"}, {"effect", "NoSchedule"}});
-    for (const auto& [key, any_value, value, effect] : trace::parse_tolerations(text)) {
+    for (const auto& [key, any_value, value, effect] : parse_tolerations(text)) {
         if (key != kFakeAnnotation) taints.push_back({{"key", key}, {"value", value}, {"effect", effect}});
     }
     return taints;

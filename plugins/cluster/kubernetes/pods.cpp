@@ -1,10 +1,10 @@
 #include "pods.hpp"
 
+#include <joulie/selector.hpp>
 #include <joulie/units.hpp>
 #include <utility>
 
 #include "source/record/record_writer.hpp"
-#include "source/record/selector.hpp"
 
 namespace joulie::kube {
 namespace {
@@ -41,14 +41,15 @@ bool refused_by_extender(std::string_view why) {
 }
 
 /// By `NotIn [eco]`, or by `In [performance]`.
-bool avoids_eco(const Job& job) {
-    if (job.node_selector == nullptr || *job.node_selector == '\0') return false;
-    const auto rules_out_eco = [](const trace::Requirement& rule) {
+bool is_kept_off_eco(const Job& job) {
+    const std::vector<SelectorTerm> terms = parse_selector(job.node_selector != nullptr ? job.node_selector : "");
+    const auto rules_out_eco = [](const LabelRequirement& rule) {
         const bool names_eco = std::ranges::count(rule.values, "eco") > 0;
         return rule.key == kProfileLabel && rule.relation == (names_eco ? "NotIn" : "In");
     };
-    return std::ranges::all_of(trace::parse_selector(job.node_selector),
-                               [&](const trace::Term& term) { return std::ranges::any_of(term, rules_out_eco); });
+    return !terms.empty() && std::ranges::all_of(terms, [&](const SelectorTerm& term) {
+        return std::ranges::any_of(term, rules_out_eco);
+    });
 }
 
 /// A pod must name one vendor's GPUs. For a job that takes either, that of the first node that suits it.
@@ -117,7 +118,7 @@ Pods::Own& Pods::add(const Cluster& cluster, const Job& job, const Pod& pod, con
                      const std::string& digest, uint64_t position) {
     names_[pod.slot] = name;
     Own& own = own_[name] = {&pod, manifest_of(cluster, job, pod, name, digest), position};
-    own.shuns_eco = avoids_eco(job);
+    own.shuns_eco = is_kept_off_eco(job);
     return own;
 }
 

@@ -1,12 +1,12 @@
 #include "report.hpp"
 
+#include <joulie/format.hpp>
 #include <nlohmann/json.hpp>
 
 namespace joulie::power {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Row = std::vector<std::string>;
 
 /// A larger tree's table leaves out the nodes that have no limit of their own.
 constexpr size_t kMostNodeRows = 32;
@@ -15,24 +15,6 @@ std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error
 Json json_watts(double power_w) { return std::isfinite(power_w) ? Json(rounded(power_w)) : Json(); }
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 std::string watts_or_dash(double power_w) { return std::isfinite(power_w) ? watts(power_w) : "-"; }
-
-/// `alignments` has "<" or ">" for each column.
-std::string table(const std::vector<Row>& rows, std::string_view alignments) {
-    std::vector<size_t> widths(alignments.size());
-    for (const Row& row : rows) {
-        for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-    }
-    std::string text;
-    for (const Row& row : rows) {
-        for (size_t i = 0; i < row.size(); ++i) {
-            const std::string padding(widths[i] - row[i].size(), ' ');
-            text += (alignments[i] == '<' ? row[i] + padding : padding + row[i]) + "  ";
-        }
-        text.resize(text.find_last_not_of(' ') + 1);
-        text += '\n';
-    }
-    return text;
-}
 
 std::string counted(size_t count, const char* noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -113,7 +95,7 @@ Json to_json(const Group& group) {
 std::string check_text(const Budget& budget, const Activation& activation, size_t groups) {
     const Topology& topology = budget.tree().topology();
     const std::vector<double> spare = spare_nodes(budget);
-    std::vector<Row> rows{{"Entity", "Demand", "Limit", "Headroom", "", "More nodes", "Policy"}};
+    TextRows rows{{"Entity", "Demand", "Limit", "Headroom", "", "More nodes", "Policy"}};
     for (const auto& [index, depth] : outline(topology)) {
         const Entity& entity = topology.entities[index];
         if (!entity.is_metered() && topology.nodes.size() > kMostNodeRows) continue;
@@ -126,7 +108,7 @@ std::string check_text(const Budget& budget, const Activation& activation, size_
                         std::isfinite(spare[index]) ? fmt::format("{:.0f}", spare[index]) : "",
                         entity.is_node() ? budget.tree().policy(budget.policy_of(index)).name : ""});
     }
-    return fmt::format("{}\n{} {}, with {} and {}.\n", table(rows, "<>>>>><"),
+    return fmt::format("{}\n{} {}, with {} and {}.\n", format_table(rows, "<>>>>><"),
                        topology.name.empty() ? topology.file : topology.name,
                        activation.violations.empty() ? "complies" : "does not comply",
                        counted(topology.nodes.size(), "node"), counted(groups, "group"));
@@ -157,10 +139,10 @@ std::string check_json(const Budget& budget, const Activation& activation, size_
 }
 
 std::string group_text(const Group& group) {
-    std::vector<Row> rows;
+    TextRows rows;
     for (const GroupAttempt& attempt : group.attempts) rows.push_back({attempt.policy, attempt.detail});
-    if (group.applied.empty()) return table(rows, "<<");
-    return fmt::format("{}Group {} has {} on {}: {}.\n", table(rows, "<<"), group.id, group.applied,
+    if (group.applied.empty()) return format_table(rows, "<<");
+    return fmt::format("{}Group {} has {} on {}: {}.\n", format_table(rows, "<<"), group.id, group.applied,
                        some_of(group.nodes), watts(group.power_w));
 }
 
@@ -168,12 +150,12 @@ std::string group_json(const Group& group) { return dump(to_json(group)); }
 
 std::string list_text(const std::vector<Group>& groups) {
     if (groups.empty()) return "There are no groups.\n";
-    std::vector<Row> rows{{"Group", "Applied", "Requested", "Power", "Nodes"}};
+    TextRows rows{{"Group", "Applied", "Requested", "Power", "Nodes"}};
     for (const Group& group : groups) {
         rows.push_back({group.id, group.applied, group.requested.empty() ? "-" : group.requested, watts(group.power_w),
                         some_of(group.nodes)});
     }
-    return table(rows, "<<<><");
+    return format_table(rows, "<<<><");
 }
 
 std::string list_json(const std::vector<Group>& groups) {

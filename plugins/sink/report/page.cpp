@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <joulie/format.hpp>
 #include <map>
 #include <set>
 
@@ -15,11 +16,6 @@ namespace {
 /// So that the size of a sweep's report has a bound.
 constexpr size_t kMostDetailedPoints = 12;
 
-std::string span_of(double seconds) {
-    if (seconds >= 3 * 86400) return fmt::format("{:.4g} days", seconds / 86400);
-    return seconds >= 3600 ? fmt::format("{:.4g} h", seconds / 3600) : fmt::format("{:.6g} s", seconds);
-}
-
 /// Of the point's first variant, which is named if another has a different cluster.
 std::string extent_of(const Point& point) {
     const Variant& first = point.variants.front();
@@ -29,7 +25,7 @@ std::string extent_of(const Point& point) {
     const double gpus = first.mean("gpus");
     return fmt::format(
         "{}{}{}, {} simulated", counted(first.mean("nodes"), "node"), gpus > 0 ? " and " + counted(gpus, "GPU") : "",
-        alike ? "" : " in variant " + first.name + " (the clusters differ)", span_of(first.mean("simulated_s")));
+        alike ? "" : " in variant " + first.name + " (the clusters differ)", format_span(first.mean("simulated_s")));
 }
 
 Html heading(const Study& study) {

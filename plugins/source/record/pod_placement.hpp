@@ -26,8 +26,8 @@ std::string built_for(const JsonField& field, Build build) {
     }
 }
 
-inline Requirement read_requirement(KnownKeys& keys, const JsonField& expression) {
-    Requirement result;
+inline LabelRequirement read_requirement(KnownKeys& keys, const JsonField& expression) {
+    LabelRequirement result;
     keys.each<kRequirementKeys>(expression, [&](size_t, const JsonField& field) {
         if (field.key() == "values") {
             field.each_item([&](const JsonField& value) { result.values.push_back(value.scalar()); });
@@ -38,8 +38,8 @@ inline Requirement read_requirement(KnownKeys& keys, const JsonField& expression
     return result;
 }
 
-inline Term read_term(KnownKeys& keys, const JsonField& item) {
-    Term result;
+inline SelectorTerm read_term(KnownKeys& keys, const JsonField& item) {
+    SelectorTerm result;
     keys.each<kTermKeys>(item, [&](size_t by_field, const JsonField& list) {
         list.each_item([&](const JsonField& expression) {
             result.push_back(read_requirement(keys, expression));
@@ -51,8 +51,8 @@ inline Term read_term(KnownKeys& keys, const JsonField& item) {
     return result;
 }
 
-inline std::vector<Term> required_terms(KnownKeys& keys, const JsonField& affinity) {
-    std::vector<Term> terms;
+inline std::vector<SelectorTerm> required_terms(KnownKeys& keys, const JsonField& affinity) {
+    std::vector<SelectorTerm> terms;
     const auto ignore = [&](const JsonField& field) { keys.warn_once(field.path() + " is not simulated"); };
     keys.each<kAffinityKeys>(affinity, [&](size_t kind, const JsonField& node_affinity) {
         if (kind != 0) return ignore(node_affinity);
@@ -62,7 +62,7 @@ inline std::vector<Term> required_terms(KnownKeys& keys, const JsonField& affini
                 list.each_item([&](const JsonField& item) { terms.push_back(read_term(keys, item)); });
             });
             // In Kubernetes an empty term matches no node.
-            std::erase_if(terms, [](const Term& candidate) { return candidate.empty(); });
+            std::erase_if(terms, [](const SelectorTerm& candidate) { return candidate.empty(); });
             if (terms.empty()) required.fail("no node can match; add nodeSelectorTerms with matchExpressions");
         });
     });
@@ -72,13 +72,13 @@ inline std::vector<Term> required_terms(KnownKeys& keys, const JsonField& affini
 /// The pod's node selector and required affinity as one selector. A job that avoids eco nodes becomes a performance
 /// job.
 [[gnu::noinline]] inline std::string read_selector(KnownKeys& keys, const JsonField& pod, Job& job) {
-    std::vector<Term> terms;
+    std::vector<SelectorTerm> terms;
     if (const auto affinity = pod.member("affinity")) terms = required_terms(keys, *affinity);
     if (avoids_eco(terms)) job.workload_class = JOULIE_PERFORMANCE;
     if (const auto labels = pod.member("nodeSelector")) {
         labels->each_member([&](const JsonField& label) {
             if (terms.empty()) terms.emplace_back();
-            for (Term& term : terms) term.push_back({std::string(label.key()), "In", {label.scalar()}});
+            for (SelectorTerm& term : terms) term.push_back({std::string(label.key()), "In", {label.scalar()}});
             if (terms.size() * terms[0].size() > 10'000) labels->fail("over the limit of 10,000 requirements");
         });
     }

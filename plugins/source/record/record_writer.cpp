@@ -9,10 +9,9 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
+#include <joulie/selector.hpp>
 #include <system_error>
 #include <utility>
-
-#include "selector.hpp"
 
 namespace joulie::trace {
 namespace {
@@ -65,7 +64,7 @@ std::string requests_json(const Job& job) {
 
 std::string affinity_json(std::string_view selector) {
     Members terms;
-    for (const Term& term : parse_selector(selector)) {
+    for (const SelectorTerm& term : parse_selector(selector)) {
         Members expressions;
         for (const auto& [key, relation, values] : term) {
             Members list;

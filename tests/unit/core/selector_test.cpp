@@ -15,7 +15,7 @@ bool matches(const char* text, const char* profile = "performance") {
 
 TEST(Selector, FollowsKubernetes) {
     for (const char* text : {"", "rack=r1", "rack == r1", "rack!=r2", "zone!=a", "rack in (r0, r1)", "zone notin (a)",
-                             "rack", "!zone", "gpus>4,gpus<9", "zone|rack"}) {
+                             "rack", "!zone", "gpus>4,gpus<9", "zone|rack", "zone|"}) {
         EXPECT_TRUE(matches(text)) << text;
     }
     for (const char* text :
@@ -42,6 +42,13 @@ TEST(Tolerations, MustCoverEveryHardTaint) {
     EXPECT_FALSE(tolerates("a=x", "a=b:NoSchedule"));
     EXPECT_FALSE(tolerates("a:NoExecute", "a=b:NoSchedule"));
     EXPECT_FALSE(tolerates("a", "a=b:NoSchedule,c:NoExecute"));
+}
+
+TEST(Taint, HasAKeyAndAnEffect) {
+    for (const char* text : {"a:NoSchedule", "a=b:NoExecute", "a=:PreferNoSchedule"})
+        EXPECT_TRUE(is_taint(text)) << text;
+    for (const char* text : {"", "a", "a=b", ":NoSchedule", "=b:NoSchedule", "a:Never", "a:NoSchedule,b:NoSchedule"})
+        EXPECT_FALSE(is_taint(text)) << text;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ TEST(SelectorText, IsReadAsTheSchedulerReadsIt) {
     const auto rewritten = [](const char* text) { return selector_text(parse_selector(text)); };
     EXPECT_EQ(rewritten("a IN (x, y)"), "a in (x,y)");
     EXPECT_EQ(rewritten("a\tin(x)|b NotIn (x),c == d"), "a=x|b!=x,c=d");
+    EXPECT_EQ(rewritten("a=b|"), "");
     for (const char* text : {"a= in (x,y)", "a=<b", "a in (x)y)"}) EXPECT_THROW(rewritten(text), InputError) << text;
 }
 
