@@ -106,14 +106,11 @@ std::string table_of(const Runs& runs, const Tree& variants) {
 
 std::string heading_of(const Runs& runs, const Tree& summary) {
     const Tree& first = runs.front();
-    const auto counted = [](const Tree& count, const char* noun) {
-        return fmt::format("{} {}{}", count.number, noun, count.number == 1 ? "" : "s");
-    };
     const size_t seeds = summary["seeds"].items.size();
-    std::string text =
-        fmt::format("{}: {}, {}, {} simulated, {}\n", summary["scenario"].text, counted(first["nodes"], "node"),
-                    counted(first["gpus"], "GPU"), format_span(mean_of(runs, first["variant"].text, "simulated_s")),
-                    seeds > 1 ? fmt::format("means of {} seeds", seeds) : "seed " + first["seed"].text);
+    std::string text = fmt::format(
+        "{}: {}, {}, {} simulated, {}\n", summary["scenario"].text, format_count(first["nodes"].number, "node"),
+        format_count(first["gpus"].number, "GPU"), format_span(mean_of(runs, first["variant"].text, "simulated_s")),
+        seeds > 1 ? fmt::format("means of {} seeds", seeds) : "seed " + first["seed"].text);
     for (const Tree& value : first["sweep"].items)
         text += fmt::format("point {}: {} = {}\n", first["point"].text, value.key, to_json(value));
     return text;

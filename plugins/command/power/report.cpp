@@ -16,10 +16,6 @@ Json json_watts(double power_w) { return std::isfinite(power_w) ? Json(rounded(p
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 std::string watts_or_dash(double power_w) { return std::isfinite(power_w) ? watts(power_w) : "-"; }
 
-std::string counted(size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string some_of(const std::vector<std::string>& names) {
     constexpr size_t kShown = 4;
     std::string text;
@@ -111,7 +107,8 @@ std::string check_text(const Budget& budget, const Activation& activation, size_
     return fmt::format("{}\n{} {}, with {} and {}.\n", format_table(rows, "<>>>>><"),
                        topology.name.empty() ? topology.file : topology.name,
                        activation.violations.empty() ? "complies" : "does not comply",
-                       counted(topology.nodes.size(), "node"), counted(groups, "group"));
+                       format_count(static_cast<double>(topology.nodes.size()), "node"),
+                       format_count(static_cast<double>(groups), "group"));
 }
 
 std::string check_json(const Budget& budget, const Activation& activation, size_t groups) {

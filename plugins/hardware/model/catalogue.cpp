@@ -2,34 +2,11 @@
 
 #include <cstdio>
 
+#include "hardware/model/catalogue_entries.hpp"
+#include "hardware/model/joulie_catalogue.hpp"
+
 namespace joulie::hardware {
 namespace {
-
-template <class T = double>
-T within(Value value, double low, double high) {
-    const T number = value.as<T>();
-    if (!(number >= low && number <= high)) {
-        value.fail("expected a number from " + shown(low) + " to " + shown(high) + ", not " + value.shown());
-    }
-    return number;
-}
-
-/// Sets `field` if the value is there.
-template <class Field>
-void take(Field& field, Value value, double low, double high) {
-    if (value) field = within<std::conditional_t<std::is_integral_v<Field>, Field, double>>(value, low, high);
-}
-
-std::vector<Value> list_items(Value list) {
-    if (list && !list.is_list()) list.fail("expected a list, not " + list.shown());
-    return list.items();
-}
-
-std::vector<std::string> read_aliases(Value entry) {
-    std::vector<std::string> aliases;
-    for (const Value alias : list_items(entry["aliases"])) aliases.push_back(alias.as<std::string>());
-    return aliases;
-}
 
 Curve checked_curve(Curve curve, Value place) {
     std::sort(curve.begin(), curve.end(), [](CurvePoint a, CurvePoint b) { return a.load < b.load; });
@@ -59,17 +36,6 @@ Curve read_catalogue_curve(Value list) {
     }
     return checked_curve(curve, list);
 }
-
-void borrow_by_tdp(CpuEntry& cpu, const CpuEntry& relative) {
-    cpu.provenance = "proxy";
-    cpu.proxy_from = relative.name;
-    cpu.source = "the curve of " + relative.name + ", scaled by TDP";
-    cpu.sockets = relative.sockets;
-    cpu.model = relative.model;
-    cpu.model.scale_power(cpu.tdp_w / relative.tdp_w);
-}
-
-// Our format.
 
 void allow_part_keys(Value entry, std::vector<std::string> keys) {
     keys.insert(keys.end(), {"name", "aliases", "provenance", "source", "speed", "idle_w", "max_w", "proxy_from",
@@ -176,64 +142,6 @@ GpuEntry read_gpu(Value entry) {
     return gpu;
 }
 
-template <class Entry>
-void add_part(std::vector<Entry>& entries, Entry part, Value place) {
-    if (find_part(entries, part.name) != nullptr)
-        place.fail(quote(part.name) + " is listed twice; rename or remove one");
-    if (entries.size() == kMostParts) place.fail("more than " + std::to_string(kMostParts) + " parts; split the file");
-    entries.push_back(std::move(part));
-}
-
-// Joulie's format. It has many keys that no model here reads, so unknown ones pass.
-
-template <class Entry>
-Entry joulie_part_of(Value entry) {
-    Entry part;
-    part.name = entry.key();
-    part.aliases = read_aliases(entry);
-    return part;
-}
-
-void read_joulie_cpus(Value models, Catalogue& catalogue) {
-    std::vector<Value> entries = models.items();
-    // A proxy may come before its relative.
-    std::stable_partition(entries.begin(), entries.end(),
-                          [](Value entry) { return entry["measuredCurves"]["node2S"]; });
-    for (const Value entry : entries) {
-        auto cpu = joulie_part_of<CpuEntry>(entry);
-        take(cpu.tdp_w, entry["official"]["tdpW"], 1, 1e4);
-        const CpuEntry* relative = find_part(catalogue.cpus, entry["proxyFrom"].get<std::string>("family", ""));
-        if (const Value measured = entry["measuredCurves"]["node2S"]) {
-            cpu.provenance = "measured";
-            cpu.source = measured.get<std::string>("source", "a Joulie hardware catalogue");
-            cpu.sockets = 2;
-            cpu.model.set_curve(read_curve(measured.require("points"), "loadPct", "powerW"));
-        } else if (cpu.tdp_w == 0) {
-            entry.fail("add official.tdpW or measuredCurves.node2S");
-        } else if (relative != nullptr && relative->tdp_w > 0) {
-            borrow_by_tdp(cpu, *relative);
-        } else {
-            cpu.provenance = "assumed";
-            cpu.source = "the analytic model, with full power at the TDP";
-            cpu.sockets = 1;
-            cpu.model.scale_power(cpu.tdp_w / cpu.model.max_w);
-        }
-        add_part(catalogue.cpus, std::move(cpu), entry);
-    }
-}
-
-GpuEntry read_joulie_gpu(Value entry) {
-    auto gpu = joulie_part_of<GpuEntry>(entry);
-    const Value official = entry.require("official");
-    gpu.vendor = vendor_of(lower_case(official.get<std::string>("vendor", "")));
-    gpu.model.max_w = within(official.require("maxBoardPowerW"), 1, kMostWatts);
-    gpu.model.idle_w = kAssumedIdleShare * gpu.model.max_w;
-    take(gpu.min_cap_w, official["minBoardPowerW"], 0, gpu.model.max_w);
-    borrow_response(gpu, likeliest_board(gpu.model.max_w));
-    gpu.source = "limits from a Joulie hardware catalogue; idle power assumed";
-    return gpu;
-}
-
 }  // namespace
 
 std::string shown(double number) {
@@ -273,14 +181,7 @@ const FittedBoard& read_fitted_board(Value name) {
 }
 
 void read_catalogue(Value document, Catalogue& catalogue) {
-    if (document["catalogVersion"] || document["cpuModels"] || document["gpuModels"]) {
-        for (const Value models : {document["cpuModels"], document["gpuModels"]}) {
-            if (models && !models.is_map()) models.fail("expected a map from names to parts, not " + models.shown());
-        }
-        read_joulie_cpus(document["cpuModels"], catalogue);
-        for (const Value entry : document["gpuModels"].items()) add_part(catalogue.gpus, read_joulie_gpu(entry), entry);
-        return;
-    }
+    if (is_joulie_catalogue(document)) return read_joulie_catalogue(document, catalogue);
     document.allow_only({"version", "cpus", "gpus"});
     if (document.get("version", 1) != 1) document["version"].fail("this release reads version 1 only");
     for (const Value entry : list_items(document["cpus"])) add_part(catalogue.cpus, read_cpu(entry, catalogue), entry);

@@ -3,12 +3,12 @@
 #include "fields.hpp"
 #include "host_list.hpp"
 #include "json_document.hpp"
+#include "tree_order.hpp"
 
 namespace joulie::power {
 namespace {
 
 constexpr size_t kMostPolicies = 1000;
-constexpr uint32_t kDeepestTree = 64;
 constexpr double kLeastUsualEfficiency = 0.80;
 constexpr double kMostUsualEfficiency = 0.98;
 
@@ -45,7 +45,8 @@ public:
     Reader(const std::string& file, const Devices& devices) : devices_(devices) { topology_.file = file; }
 
     Topology read(Value document) {
-        if (!document.is_map()) fail("expected the keys Entities, Topology and Policies, not " + document.shown());
+        if (!document.is_map())
+            refuse(topology_, "expected the keys Entities, Topology and Policies, not " + document.shown());
         const Fields root(document, "the topology");
         const Fields tree = root.map("Topology");
         if (!tree) root.fail(R"(add the key "Topology", with the Entities and their Children)");
@@ -55,7 +56,7 @@ public:
         for (const Value entry : root.list("Entities")) add_entities(named(entry, "entity"));
         linked_.resize(topology_.entities.size());
         for (const Value entry : tree.list("Entities")) link(named(entry, "entity"));
-        order_top_down();
+        order_top_down(topology_);
         if (topology_.nodes.empty()) tree.fail("no ComputerSystem is among the Children of any entity");
         return std::move(topology_);
     }
@@ -169,68 +170,6 @@ private:
         topology_.entities[parent].children.push_back(child);
     }
 
-    /// A branch that was left out of its parent's Children would otherwise escape that parent's limit unnoticed.
-    void warn_of_stray_roots(const std::vector<Index>& roots) {
-        for (const Index root : roots) {
-            const Entity& entity = topology_.entities[root];
-            if (roots.size() == 1 || entity.type == EntityType::kDomain) continue;
-            topology_.warnings.add(
-                "branches outside every domain",
-                quote(entity.name) +
-                    " has no parent, so it counts against no domain's limit; add it to the Children of what feeds it");
-        }
-    }
-
-    void order_top_down() {
-        const std::vector<Entity>& all = topology_.entities;
-        std::vector<Index>& order = topology_.top_down;
-        std::vector<size_t> parents_left(all.size());
-        std::vector<uint32_t> depth(all.size(), 1);
-        for (Index entity = 0; entity < all.size(); ++entity) {
-            parents_left[entity] = all[entity].parents.size();
-            if (parents_left[entity] > 0) continue;
-            if (all[entity].children.empty()) {
-                topology_.warnings.add("entities outside the tree",
-                                       quote(all[entity].name) + " is left out, as it has no parent and no Children");
-            } else {
-                order.push_back(entity);
-            }
-        }
-        warn_of_stray_roots(order);
-        for (size_t next = 0; next < order.size(); ++next) {
-            const Index parent = order[next];
-            if (depth[parent] > kDeepestTree) fail(quote(all[parent].name) + " is more than 64 levels down the tree");
-            if (all[parent].is_node()) topology_.nodes.push_back(parent);
-            for (const Index child : all[parent].children) {
-                depth[child] = depth[parent] + 1;
-                if (--parents_left[child] == 0) order.push_back(child);
-            }
-        }
-        refuse_any_cycle(parents_left);
-        for (const Index node : topology_.nodes) {
-            if (!all[node].children.empty()) fail(quote(all[node].name) + " is a ComputerSystem, so has no Children");
-        }
-    }
-
-    /// An entity that was never reached has a parent that was not either, so going up from it must come round.
-    void refuse_any_cycle(const std::vector<size_t>& parents_left) const {
-        const auto start = std::find_if(parents_left.begin(), parents_left.end(), [](size_t n) { return n > 0; });
-        if (start == parents_left.end()) return;
-        std::vector<Index> fed_by(parents_left.size(), kNone);
-        auto at = static_cast<Index>(start - parents_left.begin());
-        for (; fed_by[at] == kNone; at = fed_by[at]) {
-            const std::vector<Index>& parents = topology_.entities[at].parents;
-            fed_by[at] = *std::find_if(parents.begin(), parents.end(), [&](Index p) { return parents_left[p] > 0; });
-        }
-        std::string cycle = quote(topology_.entities[at].name);
-        Index next = at;
-        do {
-            next = fed_by[next];
-            cycle += " under " + quote(topology_.entities[next].name);
-        } while (next != at && cycle.size() < 1000);
-        fail("a cycle: " + cycle + "; remove one of these links from Children");
-    }
-
     std::vector<Index> entities(const Fields& entry, const std::string& pattern, const char* where) const {
         std::vector<Index> found;
         for (const std::string& name : expand(entry, pattern)) {
@@ -275,8 +214,6 @@ private:
     void warn(const char* topic, const Fields& entry, const std::string& text) {
         topology_.warnings.add(topic, fmt::format("{}: {}: {}", entry.value().place(), entry.subject(), text));
     }
-
-    [[noreturn]] void fail(const std::string& message) const { throw InputError(topology_.file + ": " + message); }
 
     const Devices& devices_;
     Topology topology_;

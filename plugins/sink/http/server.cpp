@@ -1,7 +1,6 @@
 #include "server.hpp"
 
 #include <microhttpd.h>
-#include <netdb.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -65,28 +64,6 @@ void set_patience(const Request& request, unsigned seconds) {
 }
 
 Refusal too_large(size_t limit) { return {413, fmt::format("the body is over this route's limit of {} bytes", limit)}; }
-
-using Addresses = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
-
-/// As in Go, an empty host means every interface.
-Addresses resolve(const std::string& address) {
-    const size_t colon = address.rfind(':');
-    const std::string port = address.substr(colon + 1);
-    uint16_t number = 0;
-    const auto [end, fault] = std::from_chars(port.data(), port.data() + port.size(), number);
-    if (colon == std::string::npos || fault != std::errc() || *end != '\0') {
-        throw InputError("cannot listen on " + quote(address) + "; expected HOST:PORT, as in 127.0.0.1:18080");
-    }
-    std::string host = colon == 0 ? "0.0.0.0" : address.substr(0, colon);
-    if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-    addrinfo hints{};
-    hints.ai_socktype = SOCK_STREAM;
-    addrinfo* found = nullptr;
-    if (const int status = getaddrinfo(host.c_str(), port.c_str(), &hints, &found); status != 0) {
-        throw InputError("cannot listen on " + address + ": " + gai_strerror(status));
-    }
-    return {found, freeaddrinfo};
-}
 
 }  // namespace
 
@@ -167,41 +144,18 @@ struct Server::Callbacks {
 };
 
 Server::Server(const std::string& address, std::vector<Route> routes, const Access& access, ServerLimits limits)
-    : routes_(std::move(routes)), access_(access), limits_(limits) {
-    bind(address);
-}
-
-void Server::bind(const std::string& address) {
-    const Addresses found = resolve(address);
-    socket_ = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    // This lets a restart take the port at once. SO_REUSEPORT would let two servers share it.
-    const int on = 1;
-    if (socket_ < 0 || setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-        ::bind(socket_, found->ai_addr, found->ai_addrlen) != 0 || listen(socket_, SOMAXCONN) != 0) {
-        const std::string cause = std::generic_category().message(errno);
-        close(socket_);
-        throw InputError("cannot listen on " + address + ": " + cause + "; choose another address with --listen");
-    }
-    std::array<char, NI_MAXHOST> host{};
-    std::array<char, NI_MAXSERV> port{};
-    getsockname(socket_, found->ai_addr, &found->ai_addrlen);
-    getnameinfo(found->ai_addr, found->ai_addrlen, host.data(), host.size(), port.data(), port.size(),
-                NI_NUMERICHOST | NI_NUMERICSERV);
-    const std::string name = found->ai_family == AF_INET6 ? fmt::format("[{}]", host.data()) : host.data();
-    url_ = "http://" + name + ":" + port.data();
-    is_loopback_ = name.starts_with("127.") || name == "[::1]";
-}
+    : routes_(std::move(routes)), access_(access), limits_(limits), listening_(listen_on(address)) {}
 
 void Server::start() {
     daemon_ =
         MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr, nullptr, Callbacks::progress, this,  //
-                         MHD_OPTION_LISTEN_SOCKET, socket_,                                                         //
+                         MHD_OPTION_LISTEN_SOCKET, listening_.socket,                                               //
                          MHD_OPTION_CONNECTION_LIMIT, limits_.connections,                                          //
                          MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,                                               //
                          MHD_OPTION_NOTIFY_COMPLETED, Callbacks::complete, this,                                    //
                          MHD_OPTION_UNESCAPE_CALLBACK, Callbacks::unescape, this, MHD_OPTION_END);
-    if (daemon_ == nullptr) throw std::runtime_error("cannot start the server on " + url_);
-    socket_ = -1;  // the daemon closes it
+    if (daemon_ == nullptr) throw std::runtime_error("cannot start the server on " + listening_.url);
+    listening_.socket = -1;  // the daemon closes it
     wake_ = eventfd(0, EFD_CLOEXEC);
     if (wake_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start the server");
     for (Worker& worker : workers_) worker.thread = std::thread([this, &worker] { work(worker); });
@@ -225,7 +179,7 @@ void Server::handle_events(const std::stop_token& stop) {
 }
 
 void Server::stop() {
-    if (socket_ >= 0) close(std::exchange(socket_, -1));
+    if (listening_.socket >= 0) close(std::exchange(listening_.socket, -1));
     if (daemon_ == nullptr) return;
     {
         const std::lock_guard lock(mutex_);

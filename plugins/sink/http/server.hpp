@@ -13,6 +13,7 @@
 
 #include "access.hpp"
 #include "exposition.hpp"
+#include "listening.hpp"
 #include "message.hpp"
 
 struct MHD_Daemon;
@@ -55,8 +56,8 @@ public:
     void stop();
 
     /// With the port that was bound.
-    const std::string& url() const { return url_; }
-    bool is_loopback() const { return is_loopback_; }
+    const std::string& url() const { return listening_.url; }
+    bool is_loopback() const { return listening_.is_loopback; }
 
     /// [any thread]
     void write_metrics(Exposition& out) const;
@@ -76,7 +77,6 @@ private:
         Histogram seconds{{0.0001, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10}};
     };
 
-    void bind(const std::string& address);
     void handle_events(const std::stop_token& stop);
     void admit(Exchange& exchange, std::string_view path) const;
     void receive(Exchange& exchange, std::string_view bytes);
@@ -90,9 +90,7 @@ private:
     std::vector<Route> routes_;
     const Access& access_;
     ServerLimits limits_;
-    int socket_ = -1;
-    std::string url_;
-    bool is_loopback_ = false;
+    Listening listening_;
     MHD_Daemon* daemon_ = nullptr;
     std::jthread events_;
     int wake_ = -1;  // ends that thread's wait

@@ -23,15 +23,16 @@ std::string extent_of(const Point& point) {
         return other.mean("nodes") == first.mean("nodes") && other.mean("gpus") == first.mean("gpus");
     });
     const double gpus = first.mean("gpus");
-    return fmt::format(
-        "{}{}{}, {} simulated", counted(first.mean("nodes"), "node"), gpus > 0 ? " and " + counted(gpus, "GPU") : "",
-        alike ? "" : " in variant " + first.name + " (the clusters differ)", format_span(first.mean("simulated_s")));
+    return fmt::format("{}{}{}, {} simulated", format_count(first.mean("nodes"), "node"),
+                       gpus > 0 ? " and " + format_count(gpus, "GPU") : "",
+                       alike ? "" : " in variant " + first.name + " (the clusters differ)",
+                       format_span(first.mean("simulated_s")));
 }
 
 Html heading(const Study& study) {
     const Value seeds = study.summary.require("seeds");
     const std::string extent = study.is_sweep()
-                                   ? "A sweep of " + counted(static_cast<double>(study.points.size()), "point")
+                                   ? "A sweep of " + format_count(static_cast<double>(study.points.size()), "point")
                                    : extent_of(study.points[0]);
     return tag("h1", study.summary.get<std::string>("scenario")) +
            aside(extent + (seeds.size() == 1 ? ", seed " + brief(seeds.items()[0])

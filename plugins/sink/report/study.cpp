@@ -132,8 +132,4 @@ std::string brief(Value value) {
     return value.is_map() ? "{" + text + "}" : "[" + text + "]";
 }
 
-std::string counted(double count, const std::string& noun) {
-    return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace joulie::report

@@ -64,6 +64,5 @@ std::string figure(double value);
 std::string percent(double pct);
 /// Any value on one line, cut short if it is long.
 std::string brief(Value value);
-std::string counted(double count, const std::string& noun);
 
 }  // namespace joulie::report

@@ -1,9 +1,7 @@
 #include "pod_spec.hpp"
 
-#include <joulie/units.hpp>
-
 #include "allocator/koordinator/priority.hpp"
-#include "objects.hpp"
+#include "pod_resources.hpp"
 #include "source/record/record_writer.hpp"
 
 namespace joulie::manifests {
@@ -11,90 +9,6 @@ namespace {
 
 using trace::json_number;
 using trace::json_string;
-
-constexpr std::string_view kHintPrefix = "sim.joulie.io/";
-constexpr std::array kHints{"cpu-util-pct",        "gpu-util-pct", "memory-util-pct",
-                            "memory-pressure-pct", "io-intensity", "latency-ms",
-                            "latency-target-ms",   "start",        "duration"};
-/// What a simulator writes on its own pods, and so what `kubectl get` shows of them.
-constexpr std::array kBookkeeping{"jobId",  "workloadId",      "workloadType",   "podRole",
-                                  "record", "workload-digest", "cpu-units-done", "gpu-units-done"};
-constexpr std::array kResources{
-    "cpu", "memory", "kubernetes.io/batch-cpu", "kubernetes.io/batch-memory", "nvidia.com/gpu", "amd.com/gpu", "gpu"};
-enum Resource : uint8_t { kCpu, kMemory, kBatchCpu, kBatchMemory };
-
-/// By `kResources`. A limit that is not stated is infinite.
-struct Resources {
-    std::array<double, kResources.size()> requests{}, limits{};
-
-    void add(const Resources& other) {
-        for (size_t i = 0; i < kResources.size(); ++i) {
-            requests[i] += other.requests[i];
-            limits[i] += other.limits[i];
-        }
-    }
-    void raise_to(const Resources& other) {
-        for (size_t i = 0; i < kResources.size(); ++i) {
-            requests[i] = std::max(requests[i], other.requests[i]);
-            if (std::isfinite(other.limits[i])) limits[i] = std::max(limits[i], other.limits[i]);
-        }
-    }
-};
-
-void warn_of_others(Value amounts, const Host& host) {
-    for (const Value amount : amounts.items()) {
-        const std::string_view name = amount.key();
-        if (std::ranges::find(kResources, name) != kResources.end()) continue;
-        if (std::ranges::find(kResources, lower_case(name)) != kResources.end())
-            amount.fail("write this resource as " + quote(lower_case(name)));
-        if (name != "ephemeral-storage") host.warn("the resource " + quote(name) + " is not simulated");
-    }
-}
-
-/// As in Kubernetes, a limit stands in for a missing request.
-Resources resources_of(Value container, const Host& host) {
-    const Value stated = container["resources"];
-    stated.allow_only({"requests", "limits", "claims"});
-    warn_of_others(stated["requests"], host);
-    warn_of_others(stated["limits"], host);
-    Resources resources;
-    for (size_t i = 0; i < kResources.size(); ++i) {
-        const Value request = stated["requests"][kResources[i]];
-        const Value limit = stated["limits"][kResources[i]];
-        resources.limits[i] = limit && quantity_of(limit) > 0 ? quantity_of(limit) : INFINITY;
-        resources.requests[i] = request ? quantity_of(request) : limit ? quantity_of(limit) : 0;
-        if (resources.requests[i] > resources.limits[i]) request.fail("a request may not be above its limit");
-    }
-    return resources;
-}
-
-/// Containers and sidecars run together. Each init container runs alone, beside the sidecars before it.
-Resources pod_resources(Value spec, const Host& host) {
-    Resources running;
-    Resources starting;
-    for (const Value container : spec["initContainers"].items()) {
-        Resources now = running;
-        now.add(resources_of(container, host));
-        starting.raise_to(now);
-        if (container.get<std::string>("restartPolicy", "") == "Always") running = now;
-    }
-    const Value containers = spec.require("containers");
-    if (!containers.is_list() || containers.size() == 0) containers.fail("expected a list of one container or more");
-    for (const Value container : containers.items()) running.add(resources_of(container, host));
-    running.raise_to(starting);
-
-    const Resources whole = resources_of(spec, host);
-    for (const size_t i : {kCpu, kMemory}) {
-        // The pod's own limit stands in for a request only if no container has one.
-        const bool stated = static_cast<bool>(spec["resources"]["requests"][kResources[i]]);
-        if (whole.requests[i] > 0 && (stated || running.requests[i] == 0)) running.requests[i] = whole.requests[i];
-        if (std::isfinite(whole.limits[i])) running.limits[i] = whole.limits[i];
-        const Value overhead = spec["overhead"][kResources[i]];
-        running.requests[i] += overhead ? quantity_of(overhead) : 0;
-        running.limits[i] += overhead ? quantity_of(overhead) : 0;
-    }
-    return running;
-}
 
 /// Adds a member to a JSON object that is still open.
 void append(std::string& object, std::string_view key, const std::string& json) {
@@ -131,52 +45,6 @@ void append_if_there(std::string& object, Value parent, const char* key) {
 }
 
 }  // namespace
-
-Value Hints::find(const std::string& name) const {
-    const std::string key = std::string(kHintPrefix) + name;
-    return pod_[key] ? pod_[key] : controller_[key];
-}
-
-std::optional<double> Hints::number(const std::string& name) const {
-    const Value hint = find(name);
-    if (!hint) return std::nullopt;
-    std::string text(trim(hint.as<std::string>()));
-    if (name.ends_with("-pct") && text.ends_with('%')) text.pop_back();
-    if (name.ends_with("-ms") && text.ends_with("ms")) text.resize(text.size() - 2);
-    const auto number = parse_number(text);
-    if (!number || *number < 0 || *number > 1e6) hint.fail("expected a number from 0 to 1e6, not " + hint.shown());
-    return number;
-}
-
-std::optional<double> Hints::share(const std::string& name) const {
-    const auto pct = number(name);
-    return pct ? std::optional(*pct / 100) : std::nullopt;
-}
-
-std::optional<Duration> Hints::duration(const std::string& name) const {
-    const Value hint = find(name);
-    if (!hint) return std::nullopt;
-    const auto seconds = parse_duration_s(hint.as<std::string>());
-    if (!seconds || *seconds > 3e8) hint.fail("expected a duration such as 90s or 1h30m, not " + hint.shown());
-    return from_seconds(*seconds);
-}
-
-void Hints::warn_of_unknown(const Host& host, std::set<std::string>& warned) const {
-    for (const Value annotations : {pod_, controller_}) {
-        for (const Value annotation : annotations.items()) {
-            const std::string key(annotation.key());
-            if (lower_case(key.substr(0, kHintPrefix.size())) != kHintPrefix) continue;
-            const auto is_key = [&](const char* name) { return key == std::string(kHintPrefix) + name; };
-            if (std::ranges::any_of(kHints, is_key) || std::ranges::any_of(kBookkeeping, is_key) ||
-                !warned.insert(key).second)
-                continue;
-            const std::string hint = key.starts_with(kHintPrefix)
-                                         ? suggest(key.substr(kHintPrefix.size()), {kHints.begin(), kHints.end()})
-                                         : "; write its prefix in lower case";
-            host.warn(annotation.place() + ": unknown annotation, ignored" + hint);
-        }
-    }
-}
 
 PodReader::PodReader(const Host& host, bool keep_nodes)
     : host_(host), keep_nodes_(keep_nodes), parser_([host](const std::string& text) { host.warn(text); }) {

@@ -5,9 +5,9 @@
 #include <joulie/host.hpp>
 #include <joulie/job.hpp>
 #include <map>
-#include <optional>
 #include <set>
 
+#include "hints.hpp"
 #include "source/record/record_parser.hpp"
 
 namespace joulie::manifests {
@@ -16,25 +16,6 @@ inline constexpr const char* kHostLabel = "kubernetes.io/hostname";
 /// The inventory sets it on a node whose host name is not its name.
 inline constexpr const char* kNodeNameLabel = "joulie.io/node-name";
 inline constexpr const char* kCordonTaint = "node.kubernetes.io/unschedulable";
-
-/// The `sim.joulie.io/` annotations of a pod, and behind them those of its controller.
-class Hints {
-public:
-    Hints(Value pod, Value controller)
-        : pod_(pod["metadata"]["annotations"]), controller_(controller["metadata"]["annotations"]) {}
-
-    Value find(const std::string& name) const;
-    std::optional<double> number(const std::string& name) const;
-    /// From a percentage.
-    std::optional<double> share(const std::string& name) const;
-    std::optional<Duration> duration(const std::string& name) const;
-
-    /// Once for each key.
-    void warn_of_unknown(const Host& host, std::set<std::string>& warned) const;
-
-private:
-    Value pod_, controller_;
-};
 
 struct PodSpec {
     Job job = default_job();  ///< Without an id, a time or work.

@@ -7,106 +7,10 @@
 #include <joulie/units.hpp>
 #include <map>
 
-#include "lines.hpp"
+#include "table_head.hpp"
 
 namespace joulie::table {
 namespace {
-
-using Cells = std::vector<std::string>;
-
-constexpr std::string_view kSeparators = ",;\t|";
-/// The header is looked for in this many lines that are not empty.
-constexpr size_t kHeaderLines = 100;
-/// So much of the file's start shows how it spells numbers and dates.
-constexpr size_t kPreviewBytes = size_t{1} << 20U;
-constexpr size_t kMostCells = 16384;
-
-struct Line {
-    uint64_t number;
-    std::string text;
-};
-
-/// Removes a quoted cell from the front of `line` into `cell`. False if its quote stays open.
-bool take_quoted(std::string_view& line, std::string& cell) {
-    for (size_t from = 1;;) {
-        const size_t quote = line.find('"', from);
-        if (quote == std::string_view::npos) return false;
-        cell += line.substr(from, quote - from);
-        if (!line.substr(quote + 1).starts_with('"')) {
-            line.remove_prefix(quote + 1);
-            return true;
-        }
-        cell += '"';
-        from = quote + 2;
-    }
-}
-
-/// False if a quote stays open, so that the row goes on in the next line.
-bool split(std::string_view line, char separator, Cells& cells) {
-    cells.clear();
-    while (cells.size() <= kMostCells) {
-        while (line.starts_with(' ')) line.remove_prefix(1);
-        std::string cell;
-        if (line.starts_with('"') && !take_quoted(line, cell)) {
-            // Slurm, the usual writer of bars, quotes nothing.
-            if (separator != '|') return false;
-            cell.clear();
-        }
-        const size_t end = line.find(separator);
-        cells.emplace_back(trim(cell.append(line.substr(0, end))));
-        if (end == std::string_view::npos) break;
-        line.remove_prefix(end + 1);
-    }
-    return true;
-}
-
-/// The number of cells up to the last that is not empty.
-size_t used_width(const Cells& cells) {
-    size_t width = cells.size();
-    while (width > 0 && cells[width - 1].empty()) --width;
-    return width;
-}
-
-bool is_value(const std::string& cell) {
-    return parse_decimal(cell, '.') || parse_decimal(cell, ',') || parse_timestamp(cell, true) ||
-           parse_timestamp(cell, false);
-}
-
-bool has_values(const Cells& cells) { return std::any_of(cells.begin(), cells.end(), is_value); }
-
-Cells plain_names(const Cells& cells) {
-    Cells names(cells.size());
-    std::transform(cells.begin(), cells.end(), names.begin(), plain_name);
-    return names;
-}
-
-bool matches(std::string_view pattern, std::string_view name) {
-    size_t star = pattern.find('*');
-    const std::string head = plain_name(pattern.substr(0, star));
-    if (star == std::string_view::npos) return name == head && !name.empty();
-    if (!name.starts_with(head)) return false;
-    name.remove_prefix(head.size());
-    for (;;) {
-        pattern.remove_prefix(star + 1);
-        star = pattern.find('*');
-        const std::string piece = plain_name(pattern.substr(0, star));
-        if (star == std::string_view::npos) return name.ends_with(piece);
-        const size_t at = name.find(piece);
-        if (at == std::string_view::npos) return false;
-        name.remove_prefix(at + piece.size());
-    }
-}
-
-std::optional<size_t> first_match(std::string_view patterns, const Cells& plain) {
-    for (;;) {
-        const size_t bar = patterns.find('|');
-        for (size_t i = 0; i < plain.size(); ++i) {
-            if (matches(patterns.substr(0, bar), plain[i])) return i;
-        }
-        if (bar == std::string_view::npos) return std::nullopt;
-        patterns.remove_prefix(bar + 1);
-    }
-}
 
 /// Which of two ways to read a text, such as with a decimal point or a comma, some cells have ruled in.
 struct Evidence {
@@ -122,18 +26,10 @@ struct Evidence {
 
 }  // namespace
 
-struct Table::State {
-    explicit State(const std::string& path) : lines(path) {}
+struct Table::State : TableHead {
+    using TableHead::TableHead;
 
-    Lines lines;
-    std::vector<Line> preview;
-    size_t first_row = 0;  // in `preview`, like the next
-    size_t unread = 0;
-
-    char separator = ',';
     bool extra_cells = false;
-    uint64_t header_line = 0;
-    Cells names, plain;
     /// What `find` has answered, so that asking for a column by name in every row is cheap.
     std::map<std::string, std::optional<size_t>, std::less<>> found;
 
@@ -142,95 +38,6 @@ struct Table::State {
 
     // For each column, and last for the whole file. Gathered at the first ambiguous cell.
     std::vector<Evidence> point_or_comma, day_or_month;
-
-    void read_preview(size_t skip_lines) {
-        std::string_view text;
-        for (size_t bytes = 0; bytes < kPreviewBytes && lines.next(text);) {
-            if (lines.number() <= skip_lines || (preview.empty() && trim(text).empty())) continue;
-            preview.push_back({lines.number(), std::string(text)});
-            bytes += text.size() + sizeof(Line);
-        }
-    }
-
-    size_t header_lines() const { return std::min(preview.size(), kHeaderLines); }
-
-    Cells preview_cells(size_t index, char with) const {
-        Cells result;
-        split(preview[index].text, with, result);
-        return result;
-    }
-
-    void start_at(size_t index, Cells column_names) {
-        first_row = unread = index;
-        names = std::move(column_names);
-        plain = plain_names(names);
-    }
-
-    void take_header(size_t index) {
-        line = header_line = preview[index].number;
-        start_at(index + 1, preview_cells(index, separator));
-    }
-
-    /// Takes the row that has the most of `needs`, and tells how many.
-    size_t take_header_with(const Cells& needs) {
-        std::pair<size_t, size_t> best{0, 0};
-        for (size_t index = 0; index < header_lines(); ++index) {
-            for (const char with : kSeparators) {
-                const Cells spelt = preview_cells(index, with);
-                const Cells row = plain_names(spelt);
-                const auto count = std::count_if(needs.begin(), needs.end(),
-                                                 [&](const auto& need) { return first_match(need, row).has_value(); });
-                // A title may hold a needed word too, but it is above the header and no wider.
-                const std::pair<size_t, size_t> score{count, used_width(row)};
-                if (count == 0 || score < best || (score == best && (row == plain || has_values(spelt)))) continue;
-                best = score;
-                separator = with;
-                take_header(index);
-            }
-        }
-        return best.first;
-    }
-
-    /// The first row of names that is as wide as the row of values below it.
-    void take_likely_header() {
-        size_t best = 0;
-        for (const char with : kSeparators) {
-            size_t candidate = 0;
-            size_t width = 0;
-            for (size_t index = 0; index < header_lines(); ++index) {
-                Cells row;
-                if (!split(preview[index].text, with, row) && width > 0) break;
-                const bool values = has_values(row);
-                if (values && used_width(row) <= width) break;
-                if (used_width(row) < width || used_width(row) == 0) continue;
-                if (used_width(row) == width && width > 2) continue;
-                candidate = index;
-                width = values ? 0 : used_width(row);
-            }
-            if (width <= best) continue;
-            best = width;
-            separator = with;
-            take_header(candidate);
-        }
-        if (best == 0) throw InputError(lines.path() + ": found no header; add a first row that names the columns");
-    }
-
-    /// Data starts at the first row with values that is over half as wide as `columns`.
-    void start_without_header(const Cells& columns) {
-        header_line = 0;
-        for (size_t index = 0; index < header_lines(); ++index) {
-            size_t best = 0;
-            for (const char with : kSeparators) {
-                const Cells row = preview_cells(index, with);
-                if (row.size() <= best || !has_values(row)) continue;
-                best = row.size();
-                separator = with;
-            }
-            if (2 * best > columns.size()) return start_at(index, columns);
-        }
-        throw InputError(lines.path() + ": found neither a header nor a row of " + std::to_string(columns.size()) +
-                         " cells; add a header that names the fields");
-    }
 
     bool next_line(std::string_view& text, uint64_t& number) {
         if (unread < preview.size()) {
@@ -310,6 +117,7 @@ Table::Table(const std::string& path, const Layout& layout) : state_(std::make_u
     } else if (found == 0) {
         state_->take_likely_header();
     }
+    state_->line = state_->header_line;
     for (const std::string& need : layout.needs) column(need);
 }
 

@@ -31,6 +31,13 @@ inline std::string format_table(const TextRows& rows, std::string_view alignment
     return text;
 }
 
+/// As "1 node" or "3 nodes". `count` is rounded, so it may be a mean.
+inline std::string format_count(double count, std::string_view noun) {
+    std::array<char, 32> digits{};
+    std::snprintf(digits.data(), digits.size(), "%.0f ", count);
+    return std::string(digits.data()).append(noun).append(count == 1 ? "" : "s");
+}
+
 /// As "90 s", "1.5 h" or "30 days".
 inline std::string format_span(double seconds) {
     std::array<char, 32> text{};
