@@ -97,6 +97,7 @@ MALFORMED = {
     'the child "node-01" is repeated': link(1, Children=["node-01", "node-01"]),
     '"pdu-a": PowerFactor must be in (0, 1], as 0.95 is, not "0"': entity(1, Constraints=limit(1, PowerFactor=0)),
     '"pdu-b": PowerFactor must be in (0, 1], as 0.95 is, not "1.2"': entity(2, Constraints=limit(1, PowerFactor=1.2)),
+    '"pdu-a": PowerFactor must be at least 0.01': entity(1, Constraints=limit(1, PowerFactor=1e-308)),
     '"site": Value must be a number': entity(0, OperatingLimit=limit(-5)),
     "Type must be W, kW or MW": entity(0, OperatingLimit={"PowerValue": {"Type": "A", "Value": 32}}),
     "put the Value of OperatingLimit inside a PowerValue": entity(0, OperatingLimit={"Value": 32}),
