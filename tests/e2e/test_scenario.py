@@ -212,13 +212,6 @@ def test_a_shared_object_that_is_no_plugin_is_refused(host):
     assert f"{junk}: not a plugin" in error
 
 
-def test_the_core_names_no_plugin(host):
-    names = {line.split()[1] for line in host("plugins", "list").stdout.splitlines()[1:-1]}
-    core = "".join(path.read_text() for path in (CASES.parents[1] / "core").rglob("*pp"))
-    # The values of cluster.speeds and scheduler.discipline are no plugins.
-    assert len(names) > 20 and {name for name in names if f'"{name}"' in core} <= {"catalogue", "kubernetes"}
-
-
 def test_every_command_and_plugin_explains_itself(host):
     rows = [line.split() for line in host("plugins", "list").stdout.splitlines()[1:-1]]
     for kind, name, *_ in rows:

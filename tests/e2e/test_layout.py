@@ -1,0 +1,31 @@
+"""The boundary between the host and the plugins."""
+
+import re
+
+from driver import ROOT
+
+# These values of cluster.speeds and scheduler.discipline are spelt as plugins are, and mean no plugin.
+NAMESAKES = {("node_factory.cpp", "catalogue"), ("engine.cpp", "kubernetes"), ("keys.cpp", "kubernetes")}
+
+
+def sources(folder):
+    found = {path: path.read_text() for path in (ROOT / folder).rglob("*.[ch]pp")}
+    assert found
+    return found
+
+
+def test_the_core_names_no_plugin(host):
+    names = {line.split()[1] for line in host("plugins", "list").stdout.splitlines()[1:-1]}
+    named = {(path.name, name) for path, text in sources("core").items() for name in names if f'"{name}"' in text}
+    assert len(names) > 20 and not named - NAMESAKES
+
+
+def test_the_core_knows_nothing_of_what_plugins_talk_to():
+    words = re.compile(r"slurm|koordinator|prometheus|kwok|\bhttp\b(?!://)", re.IGNORECASE)
+    assert not [path for path, text in sources("core").items() if words.search(text)]
+
+
+def test_neither_side_includes_the_other_by_a_relative_path():
+    """Each side's include path lacks the other's folder, so that is the only way left."""
+    crossing = re.compile(r'#include [<"][./]*(core|plugins)/')
+    assert not [path for path, text in (sources("core") | sources("plugins")).items() if crossing.search(text)]
