@@ -1,66 +1,19 @@
 """The `kubernetes` backend against a real control plane, as the chart's service account."""
 
-import base64
 import json
 import re
-import signal
-import socket
 
 import pytest
-import yaml
 from driver import job, plain_node
 from live_server import serve_fixture, wait_for  # noqa: F401
-from manifests import EVENTS
-from private_kube import CHART, NAMESPACE, SCRIPT, Kube, needs_kubernetes
+from private_kube import NAMESPACE, needs_kubernetes
+from simulated_kube import control_plane_fixture, kube_fixture, simulate_fixture  # noqa: F401
+from simulated_kube import count, job_id, run_time, running, states, wait_until_running
 
 pytestmark = needs_kubernetes
 
-NODES = [plain_node("n", replicas=4)]
 FAKE = {"type": "kwok", "joulie.io/managed": "true"}
 TAINT = {"key": "kwok.x-k8s.io/node", "value": "fake", "effect": "NoSchedule"}
-
-
-@pytest.fixture(scope="module")
-def control_plane(tmp_path_factory):
-    kube = Kube(tmp_path_factory.mktemp("kube"))
-    try:
-        kube.install_rights()
-        yield kube
-    finally:
-        kube.script("stop")
-
-
-@pytest.fixture
-def kube(control_plane):
-    yield control_plane
-    control_plane.clear()
-
-
-@pytest.fixture
-def simulate(kube, host, serve):
-    """Serves a scenario on the control plane. Its clock is stepped, so no test depends on the machine's speed."""
-
-    def start(jobs=(), nodes=NODES, backend=None, token=None, **keys):
-        user = {"tokenFile": str(host.write("token", token or kube.token))}
-        kubeconfig = kube.kubeconfig(host.folder / "kubeconfig", user)
-        settings = {"plugin": "kubernetes", "kubeconfig": kubeconfig}
-        scenario = host.scenario(jobs or None, nodes, backend=settings | (backend or {}), **keys)
-        return serve(scenario, listen=kube.extender, env={"TMPDIR": str(host.folder)})
-
-    return start
-
-
-def running(server):
-    return {name: each["node"] for name, each in server.jobs().items() if each["state"] == "running"}
-
-
-def wait_until_running(server, count):
-    wait_for(lambda: len(running(server)) == count)
-    return running(server)
-
-
-def job_id(pod):
-    return pod["metadata"]["annotations"]["sim.joulie.io/jobId"]
 
 
 def pinned(name, node, **fields):
@@ -69,31 +22,6 @@ def pinned(name, node, **fields):
 
 def cap_w(server, node):
     return server.get(f"/state/{node}")["state"]["targetCapWatts"]
-
-
-def count(server, name):
-    return server.metrics()[f"kubernetes_{name}_total"]
-
-
-def run_time(row):
-    return float(row["end_s"]) - float(row["start_s"])
-
-
-def pods_by_job(kube):
-    return {job_id(pod): pod for pod in kube.objects("pods").values()}
-
-
-def delete_pod(kube, name):
-    kube("delete", "pod", pods_by_job(kube)[name]["metadata"]["name"], "--force", "--wait=false")
-
-
-def states(results):
-    return {name: row["state"] for name, row in results.jobs().items()}
-
-
-def crash(server):
-    server.process.kill()
-    server.process.wait()
 
 
 def node_object(name, labels=FAKE, **allocatable):
@@ -286,136 +214,6 @@ def test_it_deletes_the_account_and_the_leases_that_it_made_and_no_others(kube, 
     assert set(kube.objects(*leases)) == {"leased"} and set(kube.objects("serviceaccounts")) == others
 
 
-def test_no_job_is_lost_or_run_twice_when_the_api_server_restarts_and_watches_expire(kube, simulate):
-    late = [job(f"late-{i}", submit=150) for i in range(4)]
-    server = simulate([job(f"short-{i}") for i in range(4)] + [job("victim", seconds=300)] + late, sinks=EVENTS)
-    wait_until_running(server, 5)
-    # What happens while the simulator is stopped is in no history that the new API server has.
-    server.process.send_signal(signal.SIGSTOP)
-    kube.script("restart")
-    delete_pod(kube, "victim")
-    kube.crash()
-    server.process.send_signal(signal.SIGCONT)
-    server.advance(150)
-    kube.script("restart")
-    wait_for(lambda: count(server, "pods_recreated") == 1)
-    wait_until_running(server, 5)
-    assert count(server, "expired_watches") >= 1 and count(server, "retries") >= 1
-    server.advance(1000)
-    wait_for(lambda: not kube.objects("pods"))
-    results = server.stop()
-    names = list(results.jobs())
-    assert len(names) == 9 and set(states(results).values()) == {"completed"}
-    # A job that starts over has one row all the same. Only the one whose pod was deleted may have done so.
-    events = results.rows("events.csv")
-    assert sorted(each["job_id"] for each in events if each["kind"] == "placement") == sorted(names + ["victim"])
-    assert sorted(each["job_id"] for each in events if each["kind"] == "completion") == sorted(names)
-
-
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
-def test_a_restarted_simulator_adopts_its_pods(kube, simulate, how):
-    jobs = [job("done", seconds=10), job("adopted", seconds=100), job("later", submit=60)]
-    first = simulate(jobs)
-    wait_until_running(first, 2)
-    first.advance(40)
-    (pod,) = wait_for(lambda: len(pods := kube.objects("pods")) == 1 and pods).values()
-    first.process.send_signal(how)
-    first.process.wait()
-
-    second = simulate(jobs)
-    assert wait_until_running(second, 1) == {"adopted": pod["spec"]["nodeName"]}
-    assert [each["metadata"]["uid"] for each in kube.objects("pods").values()] == [pod["metadata"]["uid"]]
-    second.advance(150)
-    wait_for(lambda: "later" in running(second))
-    second.advance(150)
-    results = second.stop()
-    assert states(results) == {"adopted": "completed", "later": "completed"}
-    assert run_time(results.jobs()["adopted"]) == pytest.approx(60 if how == signal.SIGTERM else 100, rel=0.01)
-    assert not kube.objects("pods")
-
-    assert set(wait_until_running(simulate(jobs, backend={"resume": False}), 2)) == {"done", "adopted"}
-
-
-def test_a_crash_neither_repeats_a_completed_job_nor_loses_one_whose_pod_is_deleted(kube, simulate, host):
-    jobs = [job("done", seconds=10), job("deleted"), job("kept")]
-    first = simulate(jobs)
-    first.post("/jobs", [job("posted-done", seconds=10), job("posted")])
-    wait_until_running(first, 5)
-    # With a token that the server refuses, it hears of no completion.
-    (host.folder / "token").write_text("expired")
-    first.advance(20)
-    assert set(running(first)) == {"deleted", "kept", "posted"}
-    crash(first)
-    assert len(kube.objects("pods")) == 5
-    delete_pod(kube, "deleted")
-
-    second = simulate(jobs)
-    wait_for(lambda: set(running(second)) == set(pods_by_job(kube)) == {"deleted", "kept", "posted"})
-    second.advance(200)
-    assert states(second.stop()) == dict.fromkeys(["deleted", "kept", "posted"], "completed")
-    assert not kube.objects("pods") and not list(host.folder.glob("joulie-*"))
-
-
-def test_an_adopted_job_that_completes_before_its_time_of_arrival_stays_completed(kube, simulate):
-    jobs = [job("first", seconds=10), job("second", submit=500), job("third", submit=500, seconds=1000)]
-    for still_running in (2, 1):
-        server = simulate(jobs)
-        if still_running == 2:
-            wait_until_running(server, 1)
-            server.advance(500)
-        wait_until_running(server, 2)
-        server.advance(60)
-        assert len(running(server)) == still_running
-        server.stop()
-    server = simulate(jobs)
-    server.advance(500)
-    assert set(server.stop().jobs()) == {"third"}
-
-
-def test_only_the_same_workload_is_resumed(kube, simulate):
-    def run(*jobs):
-        server = simulate([job("first", seconds=10), *jobs])
-        wait_for(lambda: set(running(server)) == set(server.jobs()) == set(pods_by_job(kube)))
-        server.advance(20)
-        results = server.stop()
-        return set(results.jobs()), "another workload" in results.stderr
-
-    assert run(job("a", seconds=10)) == ({"first", "a"}, False)
-    assert run(job("b")) == ({"first", "b"}, True)
-    assert run(job("b", cpu=2)) == ({"first", "b"}, True)
-    assert run(job("b", cpu=2), job("appended")) == ({"b", "appended"}, False)
-    assert run(job("b", cpu=2), job("c")) == ({"first", "b", "c"}, True)
-
-
-def test_the_short_form_of_the_progress_is_resumed(kube, simulate):
-    """It has the first job's digest and a count, and its pods have no digest."""
-    jobs = [job("done", seconds=10), job("adopted"), job("later", submit=60)]
-    owned = {"labels": {"sim.joulie.io/owner": "joulie-host"}}
-    annotations = {"sim.joulie.io/record": json.dumps(jobs[1]), "sim.joulie.io/cpu-units-done": "40"}
-    pod = owned | {"name": "sim-adopted-3mr7s3xq89lic", "annotations": annotations}
-    spec = {"nodeName": "n-0", "containers": [{"name": "job", "image": "none"}]}
-    data = {"trace": "15616937967586408521", "submitted": "2"}
-    kube.create(
-        {"apiVersion": "v1", "kind": "Pod", "metadata": pod, "spec": spec},
-        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": owned | {"name": "joulie-host-progress"}, "data": data},
-    )
-    server = simulate(jobs)
-    assert wait_until_running(server, 1) == {"adopted": "n-0"}
-    server.advance(100)
-    results = server.stop()
-    assert set(results.jobs()) == {"adopted", "later"} and run_time(results.jobs()["adopted"]) == pytest.approx(60)
-
-
-@pytest.mark.parametrize("verb, resource", [("create", "pods"), ("watch", "nodetwins")])
-def test_a_missing_right_fails_the_run_without_patience(kube, simulate, verb, resource):
-    def take_away(rules):
-        next(each for each in rules if resource in each["resources"] and verb in each["verbs"])["verbs"].remove(verb)
-
-    server = simulate([job("only")], backend={"patience": "1h"}, token=kube.token_with(f"no-{verb}", take_away))
-    assert server.process.wait(60) == 1
-    assert re.search(f'cannot {verb} resource "{resource}".*rbac.yaml', server.log.read_text())
-
-
 def test_jobs_wait_for_a_quota_and_run_at_the_restricted_security_level(kube, simulate):
     quota = {"hard": {"pods": "1"}}
     kube("label", "namespace", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted")
@@ -460,21 +258,6 @@ def test_in_lockstep_a_job_starts_at_the_instant_that_it_has_room(simulate, kept
     assert "goes on without them" not in results.stderr
 
 
-def test_kubeconfigs_are_read_as_kubectl_reads_them(kube, host, serve):
-    authority = base64.encodebytes((kube.folder / "ca.crt").read_bytes()).decode()
-    cluster = {"server": kube.server, "certificate-authority-data": authority, "proxy-url": ""}
-    first = {
-        "current-context": "",
-        "clusters": [{"name": "c", "cluster": cluster}],
-        "users": [{"name": "u", "user": {"tokenFile": "token", "client-key": "", "as-groups": []}}],
-    }
-    host.write("first/token", kube.token + "\n")
-    second = kube.kubeconfig(host.folder / "second", {"token": "loses"})
-    files = f"{host.write('first/config', yaml.safe_dump(first))}::missing:{second}"
-    serve(host.scenario(backend={"plugin": "kubernetes"}), env={"KUBECONFIG": files}).stop()
-    assert set(kube.objects("nodes")) == {"solo"}
-
-
 def test_gpu_jobs_and_posted_jobs_run(kube, simulate):
     gpu = {"model": "NVIDIA H100 NVL", "count": 2}
     nodes = [plain_node("cpu"), plain_node("gpu", gpu=gpu, taints=["gpu:NoSchedule"])]
@@ -487,35 +270,6 @@ def test_gpu_jobs_and_posted_jobs_run(kube, simulate):
     wait_for(lambda: server.get("/telemetry/gpu")["gpu"]["capWattsPerGpuTarget"] == 250)
 
 
-def test_a_bad_connection_is_a_clear_error(kube, host):
-    def error(status=1, **changes):
-        kubeconfig = kube.kubeconfig(host.folder / "kubeconfig", **changes)
-        scenario = host.scenario(backend={"plugin": "kubernetes", "kubeconfig": kubeconfig})
-        return host("serve", scenario, "--listen", "127.0.0.1:0", status=status).stderr
-
-    authority = base64.b64encode((kube.folder / "ca.crt").read_bytes()).decode()
-    inline = {"certificate-authority": None, "certificate-authority-data": authority}
-    assert f"{kube.server} does not accept the token" in error(user={"token": "wrong"}, **inline)
-    powerless = {"client-certificate-data": authority, "client-key": str(kube.folder / "server.key")}
-    assert 'is forbidden: User "joulie-host"' in error(user=powerless)
-    assert "certificate" in error(**{"certificate-authority": None})
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"https://127.0.0.1:{closed.getsockname()[1]}"
-        assert f"cannot reach the API server at {address}" in error(server=address)
-        assert "must be an https://" in error(status=2, server=address.replace("https", "http"))
-    assert "always verified" in error(status=2, **{"insecure-skip-tls-verify": True})
-
-    scenario = host.scenario(backend={"plugin": "kubernetes"})
-    nowhere = {"KUBECONFIG": "", "KUBERNETES_SERVICE_HOST": ""}
-    assert "name the cluster" in host("serve", scenario, "--listen", "127.0.0.1:0", status=2, env=nowhere).stderr
-    assert "joulie-host serve" in host("run", scenario, status=2, env=nowhere).stderr
-    scenario = host.scenario(backend={"plugin": "kubernetes", "context": "other"})
-    in_a_pod = nowhere | {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": kube.server.split(":")[2]}
-    assert "needs a kubeconfig" in host("serve", scenario, "--listen", "127.0.0.1:0", status=2, env=in_a_pod).stderr
-    assert not kube.objects("nodes")
-
-
 def test_a_pod_that_the_server_refuses_stays_pending(simulate):
     jobs = [job("refused", podTemplate={"labels": {"no spaces": "allowed"}}), job("fine")]
     server = simulate(jobs)
@@ -523,51 +277,3 @@ def test_a_pod_that_the_server_refuses_stays_pending(simulate):
     server.advance(200)
     assert states(server.stop()) == {"refused": "pending", "fine": "completed"}
     assert states(simulate(jobs).stop()) == {"refused": "pending"}, "a resumed run must not take it for completed"
-
-
-def test_a_server_that_stays_away_fails_the_run(kube, simulate):
-    server = simulate(backend={"patience": "1s"})
-    kube.crash()
-    try:
-        assert server.process.wait(60) == 1
-    finally:
-        kube.script("restart")
-    assert f"cannot reach the API server at {kube.server}" in server.log.read_text()
-
-
-def test_the_chart_passes_lint_and_the_server_accepts_it(kube, host, serve):
-    kube.run("helm", "lint", "--strict", CHART)
-    values = host.write("values.yaml", yaml.safe_dump({"scenario": {"cluster": {"nodes": [plain_node()]}}}))
-    chart = [CHART, "--namespace", "default", "-f", values, "--set", "image.tag=7,env.SIM_EVENT_BUFFER=10"]
-    kube.run("helm", "install", "sim", *chart, "--dry-run=server")
-    text = kube.run("helm", "template", *chart)
-    kube.run("kubectl", "create", "--dry-run=server", "-f", "-", text=text)
-    assert "ServiceMonitor" not in text
-    assert "ServiceMonitor" in kube.run("helm", "template", *chart, "--set", "serviceMonitor.enabled=true")
-
-    objects = {each["kind"]: each for each in yaml.safe_load_all(text)}
-    (container,) = objects["Deployment"]["spec"]["template"]["spec"]["containers"]
-    assert container["image"] == "joulie-host:7"
-    scenario = host.write("mounted.yaml", objects["ConfigMap"]["data"]["scenario.yaml"])
-    env = {each["name"]: each["value"] for each in container["env"]}
-    env["KUBECONFIG"] = kube.kubeconfig(host.folder / "kubeconfig")
-    server = serve(scenario, *container["args"][container["args"].index("--set") :], env=env)
-    control = {"action": "rapl.set_power_cap_watts", "capWatts": 200}
-    assert server.post("/control/solo", control, headers={"Host": "joulie-telemetry-sim.default.svc:18080"})["ok"]
-
-
-def test_the_demo_agrees_with_the_built_in_scheduler_and_cleans_up(control_plane, host):
-    """Its clock waits for the control plane, so the energy does not depend on the machine's speed."""
-    partition = [{"plugin": "static-partition"}]
-    # The real scheduler breaks ties at random, so nodes that tie must be alike.
-    caps = [{"plugin": "timetable", "steps": [{"at": 60, "action": "rapl.set_power_cap_watts", "value": 300}]}]
-    variants = {"A": {}, "B": {"policies": caps}, "C": {"policies": partition, "scorers": [{"plugin": "joulie"}]}}
-    kinds = ["standard", "standard", "performance"]
-    jobs = [job(f"j{i}", submit=7 * i, cpu=8, seconds=70 + i % 5 * 11, intentClass=kinds[i % 3]) for i in range(36)]
-    scenario = host.scenario(jobs, NODES, duration="5m", classifier={"plugin": "oracle"}, variants=variants)
-    (scratch := host.folder / "scratch").mkdir()
-    table = control_plane.run("env", f"TMPDIR={scratch}", SCRIPT, "demo", scenario)
-    assert table.split()[:3] == ["A", "B", "C"]
-    gaps_pct = [float(each) for each in re.search("built-in scheduler(.*)", table)[1].replace("%", "").split()]
-    assert gaps_pct == pytest.approx([0, 0, 0], abs=2), table
-    assert not list(scratch.iterdir()) and str(scratch) not in control_plane.run("ps", "axww")

@@ -98,9 +98,11 @@ void Pods::start(Turn& turn) {
 }
 
 bool Pods::arrive(const Cluster& cluster, const Job& job, const Pod& pod, uint64_t position) {
-    const std::string name = pod_name(options_.owner, job);
+    std::string name = pod_name(options_.owner, job);
+    // A posted job is a new one, even if it has the id and the time of one whose pod may not be gone yet.
+    while (position == 0 && (adopted_.contains(name) || own_.contains(name))) name += "-2";
     const std::string digest = position > 0 ? progress_.arrive(job, position) : "";
-    if (adopted_.erase(name) > 0) return false;
+    if (adopted_.contains(name)) return false;
     if (progress_.is_done(position)) {
         ++counts_.done_before;
         return false;

@@ -18,7 +18,7 @@ public:
 
     /// Adopts the pods that an earlier run has left.
     void start(Turn& turn);
-    /// False for a job that an earlier run has completed, or left a pod for.
+    /// False for a job of the workload that an earlier run has completed, or left a pod for.
     bool arrive(const Cluster& cluster, const Job& job, const Pod& pod, uint64_t position);
     void ended(const Pod& pod);
     void sync(Turn& turn);
@@ -88,8 +88,8 @@ private:
     std::map<std::string, Object> elsewhere_;   ///< Pods on nodes that are not simulated yet, by uid.
     uint32_t node_count_ = 0;
     std::vector<std::string> unborn_, over_quota_, completed_;
-    size_t deleting_ = 0;  ///< Completed jobs' pods whose deletion is under way.
-    std::set<std::string> adopted_;
+    size_t deleting_ = 0;            ///< Completed jobs' pods whose deletion is under way.
+    std::set<std::string> adopted_;  ///< Their names, also once they have completed.
     bool open_ = false;
     bool closed_ = false;
     Metronome checkpoints_;
