@@ -6,6 +6,13 @@ fail() {
     exit "${2:-1}"
 }
 
+# export_on_failure VARIABLE: `eval "$(... start)"` succeeds even if the start fails. With the variable set all the
+# same, the commands that follow fail, and do not go to the user's real cluster.
+export_on_failure() {
+    private_setting=$(printf 'export %s=%q' "$1" "${!1}")
+    trap '(($? == 0)) || echo "$private_setting"' EXIT
+}
+
 # wait_for SECONDS COMMAND...: succeeds as soon as the command does.
 wait_for() {
     local deadline=$((SECONDS + $1))

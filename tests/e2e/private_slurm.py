@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -47,18 +48,27 @@ class Slurm:
         self.wait_until(lambda: not self("squeue", "--noheader"))
 
 
-@pytest.fixture
-def start_slurm(tmp_path):
-    """Starts a Slurm, with any more lines of slurm.conf, and stops it after the test."""
+@contextmanager
+def slurm_folder():
+    """A folder for a Slurm, which is stopped at the end."""
     if not shutil.which("slurmctld", path=os.environ["PATH"] + ":/usr/sbin"):
         pytest.skip("Slurm is not installed; see scripts/packages/test-slurm.txt")
     # Its sockets need a shorter path than a test's own folder has.
     with tempfile.TemporaryDirectory(prefix="slurm-") as folder:
+        try:
+            yield Path(folder)
+        finally:
+            subprocess.run([SCRIPT, "stop", folder], check=True, timeout=120)
+
+
+@pytest.fixture
+def start_slurm(tmp_path):
+    """Starts a Slurm, with any more lines of slurm.conf, and stops it after the test."""
+    with slurm_folder() as folder:
 
         def start(*settings):
-            slurm = Slurm(Path(folder), tmp_path)
+            slurm = Slurm(folder, tmp_path)
             slurm(SCRIPT, "start", folder, *settings)
             return slurm
 
         yield start
-        subprocess.run([SCRIPT, "stop", folder], check=True, timeout=120)

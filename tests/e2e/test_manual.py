@@ -1,9 +1,11 @@
-"""The manual's links, in the source and in an installation."""
+"""The manual's links, in the source and in an installation, and its examples that start a private cluster."""
 
 import re
 import subprocess
 
+import pytest
 from driver import BUILD, ROOT
+from private_slurm import slurm_folder
 
 
 def prose(page):
@@ -42,3 +44,25 @@ def test_every_link_of_the_installed_manual_leads_somewhere(tmp_path):
 def test_the_readme_links_to_every_page():
     pages = {f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")}
     assert pages <= {path for path, _ in links(ROOT / "README.md")}
+
+
+def test_the_slurm_example_runs_as_written(tmp_path):
+    for name, target in {"configs": ROOT / "configs", "scripts": ROOT / "scripts", "build": BUILD}.items():
+        (tmp_path / name).symlink_to(target)
+    page = (ROOT / "docs" / "power-compliance.md").read_text()
+    (example,) = (block for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL) if "scripts/slurm" in block)
+    with slurm_folder() as folder:
+        script = example.replace("/tmp/slurm", str(folder))
+        output = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True, timeout=120)
+    assert re.search("# (.*)", example)[1] in output
+
+
+@pytest.mark.parametrize("script, variable", [("kube", "KUBECONFIG"), ("slurm", "SLURM_CONF")])
+def test_after_a_failed_start_commands_do_not_reach_the_users_own_cluster(tmp_path, script, variable):
+    folder = tmp_path / "no plain path"
+    commands = f'export {variable}=real; eval "$("$0" start "$1" no-port)"; echo "${variable}"'
+    process = subprocess.run(
+        ["bash", "-c", commands, ROOT / "scripts" / script, folder], capture_output=True, text=True
+    )
+    assert process.stderr.startswith(f"scripts/{script}: ")
+    assert process.stdout.startswith(f"{folder}/")
