@@ -97,7 +97,7 @@ MALFORMED = {
     'the child "node-01" is repeated': link(1, Children=["node-01", "node-01"]),
     '"pdu-a": PowerFactor must be in (0, 1], as 0.95 is, not "0"': entity(1, Constraints=limit(1, PowerFactor=0)),
     '"pdu-b": PowerFactor must be in (0, 1], as 0.95 is, not "1.2"': entity(2, Constraints=limit(1, PowerFactor=1.2)),
-    '"pdu-a": PowerFactor must be at least 0.01': entity(1, Constraints=limit(1, PowerFactor=1e-308)),
+    'the factors down to "pdu-a" multiply to less than 1e-280': entity(1, Constraints=limit(1, PowerFactor=1e-308)),
     '"site": Value must be a number': entity(0, OperatingLimit=limit(-5)),
     "Type must be W, kW or MW": entity(0, OperatingLimit={"PowerValue": {"Type": "A", "Value": 32}}),
     "put the Value of OperatingLimit inside a PowerValue": entity(0, OperatingLimit={"Value": 32}),
@@ -112,6 +112,12 @@ def test_a_malformed_tree_is_refused_by_name(host, words):
     tree = case()
     MALFORMED[words](tree)
     assert words in host.refusal("power", "check", save(host, tree))
+
+
+def test_a_very_low_factor_only_raises_the_demand(host):
+    tree = case()
+    entity(1, Constraints=limit(1e9, PowerFactor=0.001))(tree)
+    assert demands(check(host, save(host, tree), status=1))["pdu-a"] == pytest.approx(1e7)
 
 
 def test_a_policy_below_what_the_hardware_can_hold_is_refused(host):

@@ -12,8 +12,6 @@
 namespace joulie::power {
 
 inline constexpr double kLargestW = 1e12;
-/// A demand is divided by the factor of every level above it, and must stay finite.
-inline constexpr double kLeastFactor = 0.01;
 
 /// A map, and what to call it in messages.
 class Fields {
@@ -82,9 +80,6 @@ public:
         const double parsed = parse_number(found.raw()->text).value_or(0);
         if (parsed <= 0 || parsed > 1)
             fail(fmt::format("{} must be in (0, 1], as 0.95 is, not {}", key, found.shown()));
-        if (parsed < kLeastFactor)
-            fail(fmt::format("{} must be at least {}, not {}; 0.95 means a loss of 5%", key, kLeastFactor,
-                             found.shown()));
         return parsed;
     }
 

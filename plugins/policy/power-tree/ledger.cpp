@@ -7,6 +7,8 @@ namespace joulie::power {
 namespace {
 
 constexpr size_t kLongestRoute = 256;
+/// The largest demands, times this, still have a finite sum.
+constexpr double kMostWeight = 1e280;
 
 }  // namespace
 
@@ -20,6 +22,10 @@ Route Router::route(Index index) {
     if (hops.empty() && !entity.parents.empty()) return {};
     if (entity.is_metered()) hops.push_back({index, 1});
     for (Hop& hop : hops) hop.weight /= entity.factor;
+    if (std::ranges::any_of(hops, [](Hop hop) { return hop.weight > kMostWeight; })) {
+        throw InputError(fmt::format("{}: the factors down to {} multiply to less than {}; 0.95 means a loss of 5%",
+                                     topology_.file, quote(entity.name), 1 / kMostWeight));
+    }
     if (hops.size() > kLongestRoute) {
         throw InputError(
             fmt::format("{}: more than {} entities stand above {}", topology_.file, kLongestRoute, quote(entity.name)));
