@@ -14,6 +14,8 @@ void Capacity::add_node() {
     room.empty_count = room.free.gpu_devices();
     room.empty_gpus = lowest_bits(room.empty_count);
     free_gpu_millionths_.insert(free_gpu_millionths_.end(), room.empty_count, Request::kWholeGpu);
+    bounds.resize(node / kBlock + 1);
+    grades_.resize(node / kBlock + 1);
     publish(node);
 }
 
@@ -97,13 +99,13 @@ void Capacity::publish(uint32_t node) {
     for_each_bit(room.shared_gpus, [&](uint32_t gpu) {
         gpu_room = std::max(gpu_room, Demand::of({0, 0, free_gpu_millionths_[room.first_gpu + gpu]}).gpus);
     });
-    table_.free_cpu_cores[node] = free.cpu_cores;
-    table_.free_memory_gib[node] = std::max(0.0F, free.memory_gib);
+    const Demand largest{free.cpu_cores, std::max(0.0F, free.memory_gib), gpu_room};
+    table_.free_cpu_cores[node] = largest.cpu_cores;
+    table_.free_memory_gib[node] = largest.memory_gib;
     table_.free_gpus[node] = free.gpus;
     table_.gpu_room[node] = gpu_room;
-    if (node / kBlock == bounds.size()) bounds.emplace_back();
-    bounds[node / kBlock].most = bounds[node / kBlock].most.most({free.cpu_cores, free.memory_gib, gpu_room});
-    bounds[node / kBlock].tight = false;
+    bounds[node / kBlock] = {bounds[node / kBlock].most.most(largest), false};
+    grades_[node / kBlock].set(node % kBlock, Grades::of(largest));
 }
 
 }  // namespace joulie::core

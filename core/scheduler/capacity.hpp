@@ -5,7 +5,7 @@
 
 #include "cluster/node_table.hpp"
 #include "cluster/prefetch.hpp"
-#include "engine/pod.hpp"
+#include "scheduler/grades.hpp"
 
 namespace joulie::core {
 
@@ -52,6 +52,9 @@ public:
         table_.view.free_memory_gib = (reclaimed ? reclaimed_gib_ : table_.free_memory_gib).data();
     }
 
+    /// The nodes' own room, by block.
+    const LargeVector<BlockGrades>& grades() const { return grades_; }
+
     /// For each block of nodes. A change only ever raises them; a search that finds nothing in a block lowers them.
     std::vector<BlockBound> bounds;
 
@@ -82,6 +85,7 @@ private:
 
     NodeTable& table_;
     LargeVector<NodeRoom> nodes_;
+    LargeVector<BlockGrades> grades_;
     std::vector<int32_t> free_gpu_millionths_;
     uint32_t active_nodes_ = 0;
 

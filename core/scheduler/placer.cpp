@@ -12,8 +12,6 @@ namespace {
 /// A policy's filter should be exact. This bounds the cost when it is not.
 constexpr int kMostAdmissionAttempts = 8;
 
-uint32_t round_up(uint32_t count) { return (count + kBlock - 1) / kBlock * kBlock; }
-
 }  // namespace
 
 std::list<ScorerEntry> make_scorers(Environment& environment, const Tree& config) {
@@ -83,6 +81,7 @@ bool Placer::reserve_each(PodGroup pods, uint32_t (Placer::*choose)(const PodSta
             cancel(pods.first(placed));
             return false;
         }
+        physics_.prefetch_pages(node);
         capacity_.prefetch(node);
         physics_.prefetch_node(node);
         capacity_.take(*pods[placed], node);
@@ -100,96 +99,58 @@ void Placer::cancel(PodGroup pods) {
 }
 
 uint32_t Placer::best_node(const PodState& pod) {
-    const uint32_t found = gather(pod);
-    if (found == 0) return JOULIE_NONE;
-    return node_at(found == 1 ? first_marked(feasible_) : best_position(pod));
+    gather(pod);
+    if (window_.found() == 0) return JOULIE_NONE;
+    return window_.found() == 1 ? window_.first_node() : best_in_window(pod);
 }
 
 uint32_t Placer::first_node(const PodState& pod) {
     cursor_ = 0;
-    return gather(pod) == 0 ? JOULIE_NONE : node_at(first_marked(feasible_));
+    gather(pod);
+    return window_.found() == 0 ? JOULIE_NONE : window_.first_node();
 }
 
-uint32_t Placer::node_at(uint32_t position) const {
-    const auto stretch = std::ranges::upper_bound(stretches_, position, {}, &Stretch::offset) - 1;
-    return stretch->first + position - stretch->offset;
-}
-
-uint32_t Placer::gather(const PodState& pod) {
-    // The search covers whole blocks, so it may meet the cursor's block twice: for its end, and last for its start.
-    if (const uint32_t room = table_.padded_size() + kBlock; feasible_.size() < room) {
-        feasible_.resize(room);
-        scores_.resize(room);
-        totals_.resize(room);
-        highest_.resize(room / kBlock);
-        ties_.resize(size_t{2} * room / kBlock);
-    }
-    stretches_.clear();
-    window_size_ = 0;
+void Placer::gather(const PodState& pod) {
+    window_.clear(table_.padded_size() / kBlock);
     const uint32_t wanted = nodes_to_score(table_.size(), percentage_);
-    const uint32_t start = cursor_;
-    const uint32_t found = gather_between(pod, start, table_.padded_size(), wanted);
-    return found == wanted ? found : found + gather_between(pod, 0, start, wanted - found);
-}
-
-uint32_t Placer::gather_between(const PodState& pod, uint32_t begin, uint32_t end, uint32_t wanted) {
-    Search search{
-        table_, capacity_.bounds.data(), pod.constraint->allowed.data(), Demand::of(pod.request), pod.reclaimed, begin,
-        end};
-    uint32_t found = 0;
-    while (search.begin < end) {
-        auto [first, count, here] = mark_next(search, wanted - found, &feasible_[window_size_]);
-        const std::span marks(&feasible_[window_size_], count);
-        if (here > 0 && filters_) {
-            const uint32_t kept = apply_filters(pod, first, marks);
-            filtered_ = filtered_ || kept < here;
-            here = kept;
+    Search search{table_, capacity_, pod.constraint->allowed.data(), Demand::of(pod.request), pod.reclaimed};
+    for (const auto& range : {std::pair(cursor_, table_.padded_size()), std::pair(0U, cursor_)}) {
+        for (std::tie(search.begin, search.end) = range; search.begin < search.end;) {
+            const Window::Stretch marked = window_.mark_next(search, wanted);
+            if (filters_ && marked.count > 0 && apply_filters(pod, marked)) filtered_ = true;
+            if (const auto last = window_.keep(marked, wanted)) {
+                cursor_ = *last + 1 < table_.size() ? *last + 1 : 0;
+                return;
+            }
         }
-        if (found + here >= wanted) {
-            const uint32_t used = drop_last(marks, found + here - wanted);
-            add_stretch(first, round_up(used));
-            cursor_ = first + used < table_.size() ? first + used : 0;
-            return wanted;
-        }
-        if (here > 0) add_stretch(first, count);
-        found += here;
     }
-    return found;
 }
 
-void Placer::add_stretch(uint32_t first, uint32_t count) {
-    if (!stretches_.empty() && stretches_.back().first + stretches_.back().count == first) {
-        stretches_.back().count += count;
-    } else {
-        stretches_.push_back({first, count, window_size_});
-    }
-    window_size_ += count;
-}
-
-uint32_t Placer::apply_filters(const PodState& pod, uint32_t first, std::span<uint8_t> marks) {
-    const joulie_candidates nodes = candidates(first, static_cast<uint32_t>(marks.size()), marks.data());
+bool Placer::apply_filters(const PodState& pod, const Window::Stretch& marked) {
+    const joulie_candidates nodes = candidates(marked);
     for (ScorerEntry& scorer : scorers_) {
         if (scorer->filter != nullptr) scorer.call(scorer->filter, &table_.view, &pod.view, &nodes);
     }
     policies_.filter(pod, nodes);
     allocation_.filter(pod, nodes);
-    return count_marked(marks);
+    return window_.recount(marked);
 }
 
-uint32_t Placer::best_position(const PodState& pod) {
-    const std::span window(feasible_.data(), window_size_);
-
+uint32_t Placer::best_in_window(const PodState& pod) {
+    const uint64_t draw = derive_seed(seed_, pod.id);
     for (ScorerEntry& scorer : scorers_) {
-        for (const Stretch& stretch : stretches_) {
-            const joulie_candidates nodes = candidates(stretch.first, stretch.count, &feasible_[stretch.offset]);
-            scorer.call(scorer->score, &table_.view, &pod.view, &nodes, &scores_[stretch.offset]);
+        for (const Window::Stretch& stretch : window_.stretches()) {
+            const joulie_candidates nodes = candidates(stretch);
+            scorer.call(scorer->score, &table_.view, &pod.view, &nodes, window_.scores(stretch));
         }
-        if (!add_scores(&scorer == &scorers_.front(), window, scores_.data(), scorer.weight, totals_.data(),
-                        highest_.data())) {
+        if (scorers_.size() == 1 && scorer.weight == 1) {
+            if (const auto best = window_.best_by_score(draw)) return *best;
+        }
+        if (!window_.add_scores(&scorer == &scorers_.front(), scorer.weight)) {
             scorer.blame(fmt::format("gave pod {} a score that is NaN or not from 0 to 100", quote(pod.id)));
         }
     }
-    return pick_best(window, totals_.data(), highest_.data(), ties_.data(), derive_seed(seed_, pod.id));
+    return window_.best_by_total(draw);
 }
 
 }  // namespace joulie::core

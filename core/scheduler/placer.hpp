@@ -5,7 +5,7 @@
 
 #include "engine/allocation.hpp"
 #include "engine/policies.hpp"
-#include "scheduler/kernels.hpp"
+#include "scheduler/window.hpp"
 
 namespace joulie::core {
 
@@ -37,26 +37,18 @@ public:
     bool refused() const { return refused_; }
 
 private:
-    /// A run of nodes with a feasible one among them, and where it starts in the window.
-    struct Stretch {
-        uint32_t first, count, offset;
-    };
-
     bool reserve_each(PodGroup pods);
     bool reserve_each(PodGroup pods, uint32_t (Placer::*choose)(const PodState&));
     uint32_t best_node(const PodState& pod);
     uint32_t first_node(const PodState& pod);
-    /// From a position in the window.
-    uint32_t node_at(uint32_t position) const;
-    /// Fills the window, and counts the feasible nodes in it.
-    uint32_t gather(const PodState& pod);
-    uint32_t apply_filters(const PodState& pod, uint32_t first, std::span<uint8_t> marks);
-    /// Adds the feasible nodes from `begin` up to `end` to the window, until there are `wanted`.
-    uint32_t gather_between(const PodState& pod, uint32_t begin, uint32_t end, uint32_t wanted);
-    void add_stretch(uint32_t first, uint32_t count);
-    uint32_t best_position(const PodState& pod);
-    joulie_candidates candidates(uint32_t first, uint32_t count, uint8_t* marks) const {
-        return {sizeof(joulie_candidates), first, std::min(count, table_.size() - first), marks};
+    /// Fills the window.
+    void gather(const PodState& pod);
+    /// Tells whether they cleared any mark.
+    bool apply_filters(const PodState& pod, const Window::Stretch& marked);
+    uint32_t best_in_window(const PodState& pod);
+    joulie_candidates candidates(const Window::Stretch& stretch) {
+        return {sizeof(joulie_candidates), stretch.first, std::min(stretch.count, table_.size() - stretch.first),
+                window_.marks(stretch)};
     }
 
     NodeTable& table_;
@@ -75,13 +67,7 @@ private:
     bool filtered_ = false;
     bool refused_ = false;
     std::vector<uint32_t> barred_;
-
-    // The window: the stretches of one search, end to end.
-    std::vector<Stretch> stretches_;
-    uint32_t window_size_ = 0;
-    LargeVector<uint8_t> feasible_;
-    LargeVector<float> scores_, totals_, highest_;
-    std::vector<uint64_t> ties_;
+    Window window_;
 };
 
 }  // namespace joulie::core

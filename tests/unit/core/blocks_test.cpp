@@ -1,4 +1,4 @@
-// The scheduler's loops for AVX2 against the plain ones, which other processors run.
+// The scheduler's short cuts against the plain loops: grades for amounts, and AVX2.
 
 #include "scheduler/blocks.hpp"
 
@@ -8,6 +8,30 @@
 
 namespace joulie::core {
 namespace {
+
+TEST(Grades, TellWhereADemandFitsWheneverTheyAreExact) {
+    Random random(1);
+    // From 1/256 to 65,536, with up to six significant bits: on both sides of every bound of the grades.
+    const auto amount = [&] {
+        return std::ldexp(static_cast<float>(random.below(64)), static_cast<int>(random.below(19)) - 8);
+    };
+    int exact = 0;
+    for (int round = 0; round < 200'000; ++round) {
+        const float asked = amount();
+        const auto grades = Grades::exactly({asked, asked, asked});
+        if (!grades) continue;
+        ++exact;
+        for (const float room : {amount(), asked, std::nextafter(asked, -1.0F), -amount(), -0.0F, 1e30F}) {
+            const Grades has = Grades::of({room, room, room});
+            ASSERT_EQ(has.cpu >= grades->cpu, room >= asked) << room << " for " << asked;
+            ASSERT_TRUE(has.memory == has.cpu && has.gpus == has.cpu);
+        }
+    }
+    EXPECT_GT(exact, 100'000);
+    EXPECT_TRUE(Grades::exactly({12, 96, 0}));
+    for (const Demand odd : {Demand{0.1F, 1, 1}, Demand{1, 33, 1}, Demand{1, 1, 0.01F}, Demand{4096, 1, 1}})
+        EXPECT_FALSE(Grades::exactly(odd));
+}
 
 #ifdef __x86_64__
 
@@ -30,33 +54,67 @@ protected:
     Random random{1};
 };
 
-TEST_F(Blocks, MarkTheSameNodes) {
-    const auto amount = [&] { return static_cast<float>(random.below(9)) / 2 - 0.5F; };
+TEST_F(Blocks, FindTheSameNodesByAmountsAndByGrades) {
+    const auto amount = [&] { return static_cast<float>(random.below(9)) / 2; };
     const auto profiles = [&] { return random.below(8); };
     size_t found = 0;
     for (int round = 0; round < 500; ++round) {
-        const auto cpu = block_of<float>(amount), memory = block_of<float>(amount), gpus = block_of<float>(amount);
+        const auto cpu = block_of<float>([&] { return amount() - 0.5F; });
+        const auto memory = block_of<float>(amount), gpus = block_of<float>(amount);
         const auto open = block_of<uint8_t>(profiles), allowed = block_of<uint8_t>(profiles);
-        const BlockRoom room{cpu.data(), memory.data(), gpus.data(), open.data(), allowed.data()};
+        const BlockRoom room{cpu.data(), memory.data(), gpus.data()};
+        const Access access{open.data(), allowed.data()};
         const Demand demand{amount(), amount(), amount()};
-        Block<uint8_t> plain, fast;
-        const uint64_t bits = PlainBlocks::mark(room, demand, plain.data());
-        ASSERT_EQ(Avx2Blocks::mark(room, demand, fast.data()), bits);
-        ASSERT_EQ(fast, plain);
-        ASSERT_EQ(Avx2Blocks::marked(fast.data()), bits);
-        found += static_cast<size_t>(std::popcount(bits));
+        BlockGrades grades;
+        for (uint32_t i = 0; i < kBlock; ++i) grades.set(i, Grades::of({cpu[i], memory[i], gpus[i]}));
+
+        const uint64_t nodes = PlainBlocks::feasible(room, demand, access);
+        ASSERT_EQ(Avx2Blocks::feasible(room, demand, access), nodes);
+        ASSERT_EQ(PlainBlocks::feasible(grades, Grades::of(demand), access), nodes);
+        ASSERT_EQ(Avx2Blocks::feasible(grades, Grades::of(demand), access), nodes);
+        found += static_cast<size_t>(std::popcount(nodes));
     }
     EXPECT_GT(found, 1000U);
 }
 
-/// What two scorers' scores come to: whether each is in range, the totals, the highest, and the nodes that have it.
+template <class Kind>
+void expect_marks_and_places(uint64_t nodes) {
+    Block<uint8_t> marks;
+    Kind::mark(nodes, marks.data());
+    EXPECT_EQ(Kind::marked(marks.data()), nodes);
+    uint32_t rank = 0;
+    for (uint32_t place = 0; place < kBlock; ++place) {
+        ASSERT_EQ(marks[place], nodes >> place & 1U);
+        if (marks[place] == 0) continue;
+        ASSERT_EQ(Kind::place_of(nodes, rank++), place);
+    }
+}
+
+TEST_F(Blocks, MarkAndCountTheNodesOfASet) {
+    for (int round = 0; round < 500; ++round) {
+        const uint64_t nodes = random.bits();
+        expect_marks_and_places<PlainBlocks>(nodes);
+        expect_marks_and_places<Avx2Blocks>(nodes);
+    }
+}
+
+/// The highest bits of a marked node's score, the leaders, and the nodes that have those bits.
+template <class Kind>
+auto best_of(const Block<uint8_t>& marks, const Block<float>& scores) {
+    Leaders leaders;
+    const uint32_t highest = Kind::highest(1, marks.data(), scores.data(), &leaders);
+    EXPECT_TRUE(Kind::holds(leaders, highest));
+    EXPECT_FALSE(Kind::holds(leaders, highest + 1));
+    return std::tuple(highest, leaders, Kind::equal_to(scores.data(), highest));
+}
+
+/// What two scorers' scores come to, if each is in range.
 template <class Kind>
 auto ranked(const Block<uint8_t>& marks, const Block<float>& first, const Block<float>& second) {
     Block<float> totals{};
-    float highest = 0;
-    const bool tame = Kind::template add<true>(1, marks.data(), first.data(), 0.3F, totals.data(), &highest) &&
-                      Kind::template add<false>(1, marks.data(), second.data(), 5, totals.data(), &highest);
-    return tame ? std::optional(std::tuple(totals, highest, Kind::equal_to(totals.data(), highest))) : std::nullopt;
+    const bool tame = Kind::template add<true>(1, marks.data(), first.data(), 0.3F, totals.data()) &&
+                      Kind::template add<false>(1, marks.data(), second.data(), 5, totals.data());
+    return tame ? std::optional(std::pair(totals, best_of<Kind>(marks, totals))) : std::nullopt;
 }
 
 TEST_F(Blocks, GiveTheSameTotalsAndRefuseTheSameScores) {
@@ -70,6 +128,7 @@ TEST_F(Blocks, GiveTheSameTotalsAndRefuseTheSameScores) {
         const auto first = block_of<float>(score), second = block_of<float>(score);
         const auto plain = ranked<PlainBlocks>(marks, first, second);
         ASSERT_EQ(ranked<Avx2Blocks>(marks, first, second), plain);
+        ASSERT_EQ(best_of<Avx2Blocks>(marks, first), best_of<PlainBlocks>(marks, first));
         refused += plain ? 0 : 1;
     }
     EXPECT_GT(refused, 200);

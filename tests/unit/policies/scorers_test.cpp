@@ -7,8 +7,8 @@
 
 namespace {
 
-/// More than two AVX2 vectors, so that both the vector loop and its remainder run.
-constexpr uint32_t kNodes = 21;
+/// Three blocks of 64, and more than two AVX2 vectors, so that both the vector loop and its remainder run.
+constexpr uint32_t kNodes = 3 * 64 + 21;
 
 /// Half-free nodes of 20 cores and 100 GiB, whose twins say: capped 600 W, measured 300 W, cooling stress 20.
 struct Columns {
@@ -110,6 +110,16 @@ TEST(Allocated, AreMeanSharesAfterPlacement) {
     EXPECT_NEAR(least[18], (40 + 20) / 2.0, 1e-3);
     EXPECT_NEAR(most[0], (60 + 80) / 2.0, 1e-3);
     EXPECT_NEAR(most[18], (60 + 80 + 25) / 3.0, 1e-3);
+}
+
+TEST(Allocated, TellOneLargerNodeFromTheRestOfItsBlock) {
+    Columns cluster;
+    cluster.cores[150] = 40;
+    for (const uint32_t first : {0U, 64U, 70U}) {
+        std::vector<float> expected(kNodes - first, (40 + 50) / 2.0F);
+        expected[150 - first] = (20 + 50) / 2.0F;
+        EXPECT_EQ(Loaded("least-allocated").scores(cluster, two_cores(JOULIE_STANDARD), first), expected);
+    }
 }
 
 TEST(Scorers, TakeNodesThatAreAddedLater) {
