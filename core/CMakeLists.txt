@@ -17,7 +17,9 @@ target_link_libraries(joulie-core
           ${CMAKE_DL_LIBS})
 # An event passes through many small functions in many files, so those are optimised as one.
 file(GLOB hot CONFIGURE_DEPENDS "engine/*.cpp" "scheduler/*.cpp" "cluster/node_type.cpp" "results/job_stats.cpp")
-set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-flto=auto>")
+# Pairing scalars into vectors costs time here: a wide load must wait for the narrow stores before it to reach the cache.
+set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS
+  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-flto=auto;-fno-tree-slp-vectorize>")
 
 add_executable(joulie-host cli/main.cpp)
 target_link_libraries(joulie-host PRIVATE joulie-core)

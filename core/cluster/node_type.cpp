@@ -9,8 +9,6 @@
 namespace joulie::core {
 namespace {
 
-constexpr double kMaxDeviceW = 1e6;
-
 /// Joulie's defaults, all assumed.
 joulie_part default_part(uint32_t kind) {
     const bool cpu = kind == JOULIE_CPU;
@@ -157,15 +155,14 @@ void PartModel::evaluate(const joulie_device_batch& batch) const {
         batch.saturated[i] = 0;
     }
     plugin_->call((*plugin_)->evaluate, handle_, &batch);
-    for (uint32_t i = 0; i < batch.count; ++i) {
-        if (batch.power_w[i] >= 0 && batch.power_w[i] <= kMaxDeviceW && batch.speed[i] > 0 && batch.speed[i] < 1e3) {
-            continue;
-        }
-        plugin_->blame(fmt::format(
-            "gave {} W and speed {} for {} at load {} under a cap of {} W; power must be finite and not negative, "
-            "and speed above 0",
-            batch.power_w[i], batch.speed[i], quote(part.name), batch.utilization[i], batch.cap_w[i]));
-    }
+    for (uint32_t i = 0; i < batch.count; ++i) check_row(batch, i);
+}
+
+void PartModel::blame_row(const joulie_device_batch& batch, uint32_t row) const {
+    plugin_->blame(fmt::format(
+        "gave {} W and speed {} for {} at load {} under a cap of {} W; power must be finite and not negative, "
+        "and speed above 0",
+        batch.power_w[row], batch.speed[row], quote(part.name), batch.utilization[row], batch.cap_w[row]));
 }
 
 void PartModel::predict(double utilization, double cap_w, double& power_w, double& speed) const {

@@ -17,7 +17,7 @@ Arrivals::Arrivals(Environment& environment, const Tree& config, bool must_end)
 
 void Arrivals::read(Stream& stream) {
     const Time before = stream.job.submit;
-    Job& job = stream.job = default_job();
+    Job& job = stream.job = default_;
     int32_t found = 0;
     stream.call(stream->next, &job, &found);
     stream.has_job = found != 0;

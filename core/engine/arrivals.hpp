@@ -46,6 +46,7 @@ private:
     void read(Stream& stream);
     void choose();
 
+    Job default_ = default_job();  ///< Copying is faster than making it.
     std::list<Stream> streams_;
     std::multimap<Time, KeptJob> submitted_;
     std::unordered_set<uint64_t> id_hashes_;  ///< Only with several sources: each checks its own ids.

@@ -53,7 +53,7 @@ Controls::Outcome Controls::act(const std::string& writer, const Control& contro
 
 Controls::Outcome Controls::cap(const std::string& writer, const Control& control, uint32_t first, uint32_t last) {
     if (!(control.value > 0)) return {Result::kInvalid};
-    const PartModel& model = physics_.node(control.node).type->model(first);
+    const PartModel& model = physics_.node(control.node).type().model(first);
     Outcome outcome;
     outcome.value = control.value;
     if (control.value < kNoCap) outcome.value = std::clamp(control.value, model.part.min_cap_w, model.part.max_cap_w);
@@ -90,7 +90,7 @@ Controls::Held& Controls::held_by(const std::string& writer, uint32_t node) {
     std::vector<Held>& all = nodes_[node].held;
     const auto found = std::ranges::find(all, &writer, &Held::writer);
     if (found != all.end()) return *found;
-    return all.emplace_back(Held{&writer, std::vector(physics_.node(node).type->device_count(), kNoCap)});
+    return all.emplace_back(Held{&writer, std::vector(physics_.node(node).type().device_count(), kNoCap)});
 }
 
 void Controls::set_profile(const std::string& writer, uint32_t node, uint8_t profile, const char* reason) {

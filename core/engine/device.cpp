@@ -59,15 +59,10 @@ void Device::move_controls(const joulie_part& part, double elapsed_s) {
     if (throttle != target_throttle) throttle = ramped(throttle, target_throttle, elapsed_s, part.ramp_s);
 }
 
-void Device::move_readings(const joulie_part& part, Time now) {
-    energy_j += power_w * to_seconds(now - since);
-    joules_per_load = joules_per_load_at(part, now);
-    Lags::settle(part, now);
-}
-
-OperatingPoint Device::moving_point(const joulie_part& part, bool cap_binds) const {
+OperatingPoint Device::moving_point(const DeviceModel& model, bool cap_binds) const {
+    const joulie_part& part = model.part;
     const double now_c = temperature_c(part);
-    OperatingPoint point{std::min(cap_w, target_cap_w), 0, now_c > part.throttle_full_c ? 1.0 : 0.0, kNever};
+    OperatingPoint point{{std::min(cap_w, target_cap_w), 0, now_c > part.throttle_full_c ? 1.0 : 0.0}, kNever};
     const double cap_gap_w = cap_binds ? cap_w - target_cap_w : 0;
     const bool throttling = now_c >= part.throttle_start_c && now_c <= part.throttle_full_c;
     double mean_throttle = throttle;
@@ -81,21 +76,23 @@ OperatingPoint Device::moving_point(const joulie_part& part, bool cap_binds) con
     if (point.step != kNever) {
         const double step_s = to_seconds(point.step);
         if (cap_gap_w != 0) {
-            point.cap_w = target_cap_w + cap_gap_w * part.cap_tau_s / step_s * (1 - remaining(step_s, part.cap_tau_s));
+            point.setpoint.cap_w =
+                target_cap_w + cap_gap_w * part.cap_tau_s / step_s * (1 - remaining(step_s, part.cap_tau_s));
         }
         mean_throttle = ramped(throttle, target_throttle, step_s / 2, part.ramp_s);
         if (throttling) {
-            const double midway_c = approach(rise_c, balance_c(part), step_s / 2, thermal_tau_s(part));
-            point.thermal_throttle = thermal_throttle(part, part.ambient_c + midway_c);
+            const double midway_c = approach(rise_c, balance_c(model), step_s / 2, thermal_tau_s(part));
+            point.setpoint.thermal_throttle = thermal_throttle(part, part.ambient_c + midway_c);
         }
     }
-    point.frequency_limit = std::max(1 - mean_throttle, part.min_frequency);
+    point.setpoint.frequency_limit = std::max(1 - mean_throttle, part.min_frequency);
     return point;
 }
 
-Duration Device::step_when_hot(const joulie_part& part, Duration step) const {
+Duration Device::step_when_hot(const DeviceModel& model, Duration step) const {
+    const joulie_part& part = model.part;
     const double now_c = temperature_c(part);
-    const double balance = part.ambient_c + balance_c(part);
+    const double balance = part.ambient_c + balance_c(model);
     const double tolerance_c = kBalanceTolerance * band_c(part);
     const auto cross = [&](double threshold_c) {
         return std::min(step, step_of(thermal_tau_s(part) * std::log((now_c - balance) / (threshold_c - balance))));

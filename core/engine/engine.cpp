@@ -159,12 +159,13 @@ void Engine::play() {
 /// A completion reads a chain of memory: its node, its pod, and then the pod's GPUs. Each link is asked for one
 /// completion after the link before. That is done in two goes, since a processor drops what it has no room to fetch.
 void Engine::prefetch_next_pods() const {
+    physics_.prefetch_pages(physics_.next_node(2));
+    physics_.prefetch_pods(physics_.next_node(1));
     const uint32_t next = physics_.next_node(0);
-    if (const PodState* pod = physics_.node(next).first_to_end) {
+    if (const PodState* pod = physics_.node(next).next_to_end) {
         physics_.prefetch_gpus(next, pod->view.gpu_mask);
         bulletin_.prefetch_slot(pod->view.slot);
     }
-    physics_.prefetch_pods(physics_.next_node(1));
 }
 
 void Engine::prefetch_next_node() const {

@@ -134,6 +134,7 @@ private:
     std::multimap<Time, PodState*> held_;
     std::vector<PodState*> queued_;  ///< In no order.
     std::vector<PodState*> ended_;
+    joulie_job_record blank_record_ = sized<joulie_job_record>();  ///< Copying is faster than making it.
     bool queue_grew_ = false;
     bool twins_changed_ = false;
     Time next_sample_ = 0;

@@ -128,7 +128,7 @@ void Engine::release(PodGroup pods) {
 
 /// An unfinished job's slowdown is its time so far over the full-speed time of what it has done.
 joulie_job_record Engine::record_of(PodGroup job, uint32_t state) const {
-    auto record = sized<joulie_job_record>();
+    joulie_job_record record = blank_record_;
     record.state = state;
     record.pod = &job[0]->view;
     record.trace_class = job[0]->trace_class;

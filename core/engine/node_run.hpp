@@ -2,13 +2,27 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <optional>
 
 #include "engine/device.hpp"
 
 namespace joulie::core {
 
-class NodeType;
 struct PodState;
+
+/// The models of a node type's devices.
+struct NodeModel {
+    explicit NodeModel(const NodeType& node_type) : cpu(*node_type.cpu), type(node_type) {
+        if (type.gpu) gpu.emplace(*type.gpu);
+    }
+
+    DeviceModel cpu;
+    std::optional<DeviceModel> gpu;
+    const NodeType& type;
+
+    /// Device 0 is the CPU, and the rest are the GPUs.
+    DeviceModel& of(uint32_t device) { return device == 0 ? cpu : *gpu; }
+};
 
 /// A pod on a node, with what spares an update from reading the pod itself.
 struct Resident {
@@ -23,7 +37,7 @@ struct Resident {
 inline constexpr size_t kResidentsInNode = 9;
 
 struct NodeRun {
-    const NodeType* type = nullptr;
+    NodeModel* model = nullptr;
     uint32_t first_gpu = 0;
     uint8_t gpu_count = 0;
     uint8_t power_state = 0;
@@ -31,7 +45,14 @@ struct NodeRun {
     bool cpu_stale = false;  ///< To be evaluated at the next update.
     uint64_t stale_gpus = 0;
     uint64_t stepping_gpus = 0;  ///< Those that have a next step.
-    const PodState* first_to_end = nullptr;
+    uint64_t uneven_gpus = 0;    ///< Those whose speed is not 1.
+
+    // Residents from `first_unpaced` on may lack a pace. Of the others, `first_to_end` ends at `first_end`.
+    uint32_t first_unpaced = 0;
+    uint32_t first_to_end = 0;
+    Time first_end = kNever;
+
+    Time timer = kNever;
 
     Time updated_at = 0;
     double peak_w = 0;  ///< Before `updated_at`.
@@ -42,8 +63,44 @@ struct NodeRun {
 
     Device cpu;
     boost::container::small_vector<Resident, kResidentsInNode> residents;
+    PodState* next_to_end = nullptr;  ///< As of the last update. A long list of residents lies outside the node.
 
+    const NodeType& type() const { return model->type; }
     double power_w() const { return cpu.power_w + gpus.power_w; }
+
+    void forget_ends() {
+        first_unpaced = 0;
+        first_end = kNever;
+    }
+    /// Moves `first_unpaced` on, without a branch.
+    void note_next_end() {
+        const Time end = residents[first_unpaced].end;
+        first_to_end ^= (first_to_end ^ first_unpaced++) & -static_cast<uint32_t>(end < first_end);
+        first_end = std::min(first_end, end);
+    }
+    /// Once all have a pace.
+    void find_first_end() {
+        for (forget_ends(); first_unpaced < residents.size();) note_next_end();
+    }
+
+    /// The same, without the first to end. Where that stands cannot be predicted, so no branch depends on it.
+    void remove_first_to_end() {
+        Resident* const list = residents.data();
+        const size_t count = residents.size() - 1;
+        const size_t gone = first_to_end;
+        Time least = kNever;
+        size_t first = 0;
+        for (size_t to = 0; to < count; ++to) {
+            const Resident moved = list[to + static_cast<size_t>(to >= gone)];
+            list[to] = moved;
+            first ^= (first ^ to) & -static_cast<size_t>(moved.end < least);
+            least = std::min(least, moved.end);
+        }
+        residents.pop_back();
+        first_unpaced = static_cast<uint32_t>(count);
+        first_to_end = static_cast<uint32_t>(first);
+        first_end = least;
+    }
 };
 
 }  // namespace joulie::core

@@ -1,4 +1,4 @@
-// A set of nodes that costs only as much as it holds. It keeps the order of insertion.
+// Sets of nodes.
 #pragma once
 
 #include <bit>
@@ -8,6 +8,7 @@
 
 namespace joulie::core {
 
+/// Costs only as much as it holds, and keeps the order of insertion.
 class NodeSet {
 public:
     [[gnu::always_inline]] void insert(uint32_t node) {
@@ -29,24 +30,50 @@ public:
         return taken_;
     }
 
-    /// The same, in the order of the nodes, in which a large set reads memory faster. It costs a little for each node.
-    const std::vector<uint32_t>& take_in_order() {
-        taken_.clear();
-        for (uint32_t word = 0; taken_.size() < nodes_.size(); ++word) {
-            for (uint64_t bits = std::exchange(member_[word], 0); bits != 0; bits &= bits - 1) {
-                taken_.push_back(64 * word + static_cast<uint32_t>(std::countr_zero(bits)));
-            }
-        }
-        nodes_.clear();
-        return taken_;
-    }
-
 private:
     [[gnu::noinline]] void grow(uint32_t node) { member_.resize(node / 64 + 1); }
 
     std::vector<uint64_t> member_;
     std::vector<uint32_t> nodes_;
     std::vector<uint32_t> taken_;
+};
+
+/// For a set that grows large: it is given in the order of the nodes, in which that reads memory faster.
+class NodeFlags {
+public:
+    /// Before any node up to `count` is inserted.
+    void reserve(size_t count) { words_.resize((count + 63) / 64); }
+
+    void insert(uint32_t node) { insert_if(node, true); }
+    void insert_if(uint32_t node, bool wanted) {
+        words_[node / 64] |= uint64_t{wanted} << node % 64;
+        any_ |= wanted;
+    }
+    /// Empties the other, which has the same room.
+    void take_from(NodeFlags& other) {
+        if (!std::exchange(other.any_, false)) return;
+        for (size_t word = 0; word < words_.size(); ++word) words_[word] |= std::exchange(other.words_[word], 0);
+        any_ = true;
+    }
+
+    bool empty() const { return !any_; }
+
+    /// As in `NodeSet`.
+    const std::vector<uint32_t>& take() {
+        taken_.clear();
+        if (!std::exchange(any_, false)) return taken_;
+        for (uint32_t word = 0; word < words_.size(); ++word) {
+            for (uint64_t bits = std::exchange(words_[word], 0); bits != 0; bits &= bits - 1) {
+                taken_.push_back(64 * word + static_cast<uint32_t>(std::countr_zero(bits)));
+            }
+        }
+        return taken_;
+    }
+
+private:
+    std::vector<uint64_t> words_;
+    std::vector<uint32_t> taken_;
+    bool any_ = false;
 };
 
 }  // namespace joulie::core

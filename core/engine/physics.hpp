@@ -1,16 +1,15 @@
 // Power, heat and progress. It knows loads and caps, and never who set them.
 #pragma once
 
+#include <deque>
+
 #include "cluster/node_table.hpp"
-#include "engine/meter.hpp"
 #include "engine/node_run.hpp"
 #include "engine/node_set.hpp"
 #include "engine/pod.hpp"
 #include "engine/timers.hpp"
 
 namespace joulie::core {
-
-class DeviceBatch;
 
 /// Changes mark a node as stale, and `flush` then works out its new state once. An update evaluates only the devices
 /// that changed, and paces only the pods whose devices changed speed.
@@ -28,8 +27,7 @@ public:
         ~Divider() = default;
     };
 
-    explicit Physics(NodeTable& table);
-    ~Physics();
+    explicit Physics(NodeTable& table) : table_(table) {}
 
     /// For the table's newest row. The node starts idle, at its idle temperature.
     void add_node();
@@ -61,17 +59,22 @@ public:
         prefetch(&table_.power_w[node]);
         timers_.prefetch(node);
     }
+    /// Only a line of the node and of its GPUs: finding their pages takes long, but can be done side by side.
+    void prefetch_pages(uint32_t node) const {
+        prefetch(&nodes_[node], 1);
+        prefetch(gpus_.data() + first_gpus_[node], 1);
+    }
 
     void prefetch_pods(uint32_t node) const {
         const NodeRun& run = nodes_[node];
-        if (run.first_to_end == nullptr) return;
-        prefetch(run.first_to_end);
+        if (run.next_to_end == nullptr) return;
+        prefetch(run.next_to_end);
         // A long list of them lies outside the node.
         for (size_t i = 0; run.residents.capacity() > kResidentsInNode && i < run.residents.size(); i += 2)
             prefetch(&run.residents[i], 1);
     }
     void prefetch_gpus(uint32_t node, uint64_t mask) const {
-        for_each_bit(mask, [&](uint32_t gpu) { prefetch(&gpus_[nodes_[node].first_gpu + gpu]); });
+        for_each_bit(mask, [&](uint32_t gpu) { prefetch(&gpus_[first_gpus_[node] + gpu]); });
     }
 
     const NodeRun& node(uint32_t index) const { return nodes_[index]; }
@@ -81,7 +84,7 @@ public:
     const Meter& meter() const { return meter_; }
     /// What the devices draw beyond their idle power.
     const Meter& above_idle() const { return above_idle_; }
-    double take_peak_w() { return meter_.take_peak_w(now()); }
+    double take_peak_w() { return peak_.take_w(meter_, now()); }
     double energy_j(const PodState& pod) const;
     double max_power_w() const { return max_power_w_; }
     /// The mean over all cores, or all GPUs.
@@ -90,8 +93,9 @@ public:
     double mean_utilization(uint32_t kind) const;
 
     Divider* divider = nullptr;
-    NodeSet updated;        ///< Nodes whose readings may be moving.
-    NodeSet power_changed;  ///< Nodes whose power has changed.
+    NodeFlags updated;      ///< Nodes whose readings may be moving.
+    NodeSet power_changed;  ///< Nodes whose power has changed, if `watch_power`.
+    bool watch_power = false;
 
 private:
     /// What few nodes have at any time.
@@ -103,21 +107,28 @@ private:
     Time now() const { return table_.view.now; }
     /// Settles the device, which the node's next update then evaluates.
     Device& touch(uint32_t node, uint32_t index);
-    void mark_stale(uint32_t node);
+    void mark_stale(uint32_t node) { stale_.insert(node); }
     /// Calls `visit` with each device that a pod's work of this kind is on.
     template <uint32_t kKind, class Self, class Visit>
     static void each_device(Self& self, const PodState& pod, Visit visit);
     /// Puts the pod's work of this kind on its devices, at its present load or at none.
     template <uint32_t kKind>
     void book(PodState& pod, bool present);
+    /// Of those that are due. The ones that are then done leave the node.
+    void finish_residents(NodeRun& run, std::vector<PodState*>& ended);
     void finish_work(PodState& pod, std::vector<PodState*>& ended);
 
     void update_stale();
     void update(uint32_t node);
     PodGroup divide(uint32_t node);
-    /// Evaluates these devices, and gives those whose speed has changed.
+    /// Evaluates the device, and tells whether its speed has changed.
     template <uint32_t kKind>
-    uint64_t drive(NodeRun& run, uint64_t mask);
+    bool drive(NodeRun& run, Device& device, uint64_t bit);
+    /// Gives those whose speed has changed.
+    uint64_t drive_gpus(NodeRun& run);
+    void sum_caps(uint32_t node);
+    /// The new ones, and with `all` or on these GPUs the others too.
+    void pace_residents(NodeRun& run, bool all, uint64_t changed_gpus);
     void pace(PodState& pod, const NodeRun& run);
     void pace(Gang& gang);
     void mark_stale(const std::shared_ptr<Gang>& gang);
@@ -125,18 +136,20 @@ private:
     void set_timer(uint32_t node);
 
     NodeTable& table_;
+    std::deque<NodeModel> models_;  ///< By type.
     LargeVector<NodeRun> nodes_;
     LargeVector<Device> gpus_;
+    std::vector<uint32_t> first_gpus_;  ///< As in `nodes_`, for before a node is in the cache.
     std::vector<Appointments> appointments_;
     Timers timers_;
     NodeSet stale_;
     std::vector<std::shared_ptr<Gang>> stale_gangs_;
     Meter meter_;
+    Peak peak_;
     Meter above_idle_;
     Meter busy_;  ///< Counts busy cores and GPUs as if they were watts.
     std::array<double, 2> capacity_{};
     double max_power_w_ = 0;
-    std::unique_ptr<DeviceBatch> batch_;
     std::vector<PodState*> divided_;
 };
 

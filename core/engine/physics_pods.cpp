@@ -1,6 +1,5 @@
 // A pod's part in the physics: the load that it puts on its devices, its share of their energy, and its pace.
 
-#include "cluster/node_type.hpp"
 #include "engine/physics.hpp"
 
 namespace joulie::core {
@@ -9,10 +8,7 @@ namespace {
 /// No node has as many cores, and sums of such loads cannot overflow.
 constexpr double kMostLoad = 1e5;
 
-int64_t rounded(double amount) {
-    const double nearest = amount + 0.5;  // No amount here is negative.
-    return static_cast<int64_t>(nearest);
-}
+int64_t thousands(int64_t load) { return static_cast<int64_t>(static_cast<uint64_t>(load) / 1000); }
 
 }  // namespace
 
@@ -20,10 +16,9 @@ template <uint32_t kKind, class Self, class Visit>
 inline void Physics::each_device(Self& self, const PodState& pod, Visit visit) {
     auto& run = self.nodes_[pod.view.node];
     if constexpr (kKind == JOULIE_CPU) {
-        visit(run.cpu, run.type->cpu->part);
+        visit(run.cpu, run.model->cpu);
     } else {
-        for_each_bit(pod.view.gpu_mask,
-                     [&](uint32_t gpu) { visit(self.gpus_[run.first_gpu + gpu], run.type->gpu->part); });
+        for_each_bit(pod.view.gpu_mask, [&](uint32_t gpu) { visit(self.gpus_[run.first_gpu + gpu], *run.model->gpu); });
     }
 }
 
@@ -40,21 +35,21 @@ inline void Physics::book(PodState& pod, bool present) {
     const int64_t io = weighted(pod.view.io_intensity);
     double used = 0;
     double mark = 0;
-    each_device<kKind>(*this, pod, [&](Device& device, const joulie_part& part) {
-        device.settle(part, now());
+    int64_t busier = 0;
+    each_device<kKind>(*this, pod, [&](Device& device, const DeviceModel& model) {
+        device.settle(model, now());
         used += device.joules_per_load;
-        const int64_t full = kKind == JOULIE_CPU ? rounded(part.cores * kLoadUnits) : rounded(kLoadUnits);
-        const int64_t others = device.load - before;
-        busy_.change(kKind, std::min(others + load, full) / 1000 - std::min(device.load, full) / 1000);
-        device.load = others + load;
-        device.memory_load += memory;
-        device.io_load += io;
+        const int64_t others = device.load.total - before;
+        busier += thousands(std::min(others + load, model.full_load)) -
+                  thousands(std::min(device.load.total, model.full_load));
+        device.load = {others + load, device.load.memory + memory, device.load.io + io};
         const uint8_t own_class = load > 0 ? work.work_class : uint8_t{JOULIE_NO_WORK_CLASS};
         device.classes_differ = others > 0 && (device.classes_differ || work.work_class != device.work_class);
         device.work_class = others > 0 ? device.work_class : own_class;
         device.joules_per_load *= others > 0 ? 1 : 0;
         mark += device.joules_per_load;
     });
+    busy_.change(kKind, busier, now());
     pod.energy_j += static_cast<double>(before) * (used - std::exchange(work.mark, mark));
     NodeRun& run = nodes_[pod.view.node];
     if constexpr (kKind == JOULIE_CPU) {
@@ -78,8 +73,33 @@ void Physics::stop(PodState& pod) {
     mark_stale(pod.view.node);
     book<JOULIE_CPU>(pod, false);
     book<JOULIE_GPU>(pod, false);
-    auto& residents = nodes_[pod.view.node].residents;
-    residents.erase(std::ranges::find(residents, &pod, &Resident::pod));
+    NodeRun& run = nodes_[pod.view.node];
+    run.residents.erase(std::ranges::find(run.residents, &pod, &Resident::pod));
+    run.forget_ends();
+}
+
+void Physics::finish_residents(NodeRun& run, std::vector<PodState*>& ended) {
+    const bool all_paced = run.first_unpaced == run.residents.size();
+    if (all_paced && run.first_end > now()) return;
+    PodState* due = all_paced ? run.next_to_end : nullptr;
+    if (due != nullptr) finish_work(*due, ended);
+    // Nearly always that pod is done, and no other is due.
+    if (due != nullptr && due->done()) {
+        run.remove_first_to_end();
+        if (run.first_end > now()) return;
+        due = nullptr;
+    }
+    auto kept = run.residents.begin();
+    for (Resident resident : run.residents) {
+        if (resident.end <= now()) {
+            if (resident.pod != due) finish_work(*resident.pod, ended);
+            if (resident.pod->done()) continue;
+            resident.end = Resident::kUnpaced;
+        }
+        *kept++ = resident;
+    }
+    run.residents.erase(kept, run.residents.end());
+    run.forget_ends();
 }
 
 void Physics::finish_work(PodState& pod, std::vector<PodState*>& ended) {
@@ -99,17 +119,31 @@ PodGroup Physics::divide(uint32_t node) {
     return divided_;
 }
 
+void Physics::pace_residents(NodeRun& run, bool all, uint64_t changed_gpus) {
+    if (all || changed_gpus != 0) run.forget_ends();
+    if (all) {
+        for (const Resident& resident : run.residents) prefetch(resident.pod, 2 * sizeof(Work) + kCacheLine);
+    }
+    for (; run.first_unpaced < run.residents.size(); run.note_next_end()) {
+        Resident& resident = run.residents[run.first_unpaced];
+        if (all || resident.end == Resident::kUnpaced || (resident.gpu_mask & changed_gpus) != 0) {
+            pace(*resident.pod, run);
+            resident.end = end_of(*resident.pod);
+        }
+    }
+}
+
 /// Gives a pod its rates of work.
-void Physics::pace(PodState& pod, const NodeRun& run) {
+inline void Physics::pace(PodState& pod, const NodeRun& run) {
     double cpu_loss = (1 - run.cpu.speed) * pod.cpu.sensitivity;
     if (pod.cpu_share < 1) cpu_loss = 1 - (1 - cpu_loss) * pod.cpu_share;
-    if (!pod.cpu.done) pod.cpu.own_pace = run.type->cpu->part.speed * (1 - cpu_loss);
+    if (!pod.cpu.done) pod.cpu.own_pace = run.model->cpu.speed * (1 - cpu_loss);
     if (!pod.gpu.done) {
-        double slowest = INFINITY;
-        for_each_bit(pod.view.gpu_mask,
+        double slowest = (pod.view.gpu_mask & ~run.uneven_gpus) != 0 ? 1 : INFINITY;
+        for_each_bit(pod.view.gpu_mask & run.uneven_gpus,
                      [&](uint32_t gpu) { slowest = std::min(slowest, gpus_[run.first_gpu + gpu].speed); });
         pod.gpu.own_pace =
-            run.type->gpu->part.speed * (1 - (1 - slowest) * pod.gpu.sensitivity) * (1 - cpu_loss * pod.cpu_feed);
+            run.model->gpu->speed * (1 - (1 - slowest) * pod.gpu.sensitivity) * (1 - cpu_loss * pod.cpu_feed);
     }
     if (pod.gang) return mark_stale(pod.gang);
     pod.cpu.set_pace(now(), pod.cpu.own_pace);
@@ -128,7 +162,9 @@ void Physics::pace(Gang& gang) {
         pod->cpu.set_pace(now(), slowest);
         pod->gpu.set_pace(now(), slowest);
         if (pod->next_end() == before) continue;
-        std::ranges::find(nodes_[pod->view.node].residents, pod, &Resident::pod)->end = pod->next_end();
+        NodeRun& run = nodes_[pod->view.node];
+        std::ranges::find(run.residents, pod, &Resident::pod)->end = pod->next_end();
+        run.find_first_end();
         set_timer(pod->view.node);
     }
 }
@@ -136,8 +172,8 @@ void Physics::pace(Gang& gang) {
 double Physics::energy_j(const PodState& pod) const {
     if (pod.phase != Phase::kRunning) return pod.energy_j;
     std::array<double, 2> used{};
-    const auto add = [&](const Device& device, const joulie_part& part) {
-        used[part.kind] += device.joules_per_load_at(part, now());
+    const auto add = [&](const Device& device, const DeviceModel& model) {
+        used[model.part.kind] += device.joules_per_load_at(model, now());
     };
     each_device<JOULIE_CPU>(*this, pod, add);
     each_device<JOULIE_GPU>(*this, pod, add);

@@ -39,7 +39,7 @@ Policies::Policies(Environment& environment, const Tree& config, NodeTable& tabl
         const Entry& policy = entries_.emplace_back(environment, entry, static_cast<uint64_t>(namesakes), *this);
         filter_ = filter_ || policy->filter != nullptr;
         gate_ = gate_ || filter_ || policy->admit != nullptr;
-        watch_power_ = watch_power_ || policy->power_changed != nullptr;
+        physics_.watch_power = physics_.watch_power || policy->power_changed != nullptr;
     }
 }
 
@@ -154,7 +154,7 @@ void Policies::ended(const PodState& pod) {
 
 void Policies::report_power() {
     constexpr int kMostRounds = 1000;
-    for (int round = 0; watch_power_ && !physics_.power_changed.empty(); ++round) {
+    for (int round = 0; physics_.watch_power && !physics_.power_changed.empty(); ++round) {
         const std::vector<uint32_t>& nodes = physics_.power_changed.take();
         for (Entry& policy : entries_) {
             if (policy->power_changed == nullptr) continue;

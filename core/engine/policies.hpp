@@ -69,7 +69,6 @@ private:
     std::vector<const Pod*> views_;
     bool gate_ = false;
     bool filter_ = false;
-    bool watch_power_ = false;
     bool retry_ = false;
     uint64_t calls_ = 0;
 };

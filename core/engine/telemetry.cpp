@@ -10,6 +10,8 @@ namespace joulie::core {
 namespace {
 
 constexpr Duration kTrendSpan = 5 * kMinute;
+/// Readings that have less than this to move, in degrees or watts, are at rest as far as anyone could tell.
+constexpr double kLeastGap = 1e-3;
 /// How many nodes ahead of a reading their memory is asked for.
 constexpr size_t kLookAhead = 8;
 
@@ -36,38 +38,38 @@ Telemetry::Telemetry(NodeTable& table, Physics& physics, uint64_t noise_seed, Du
       interval_(twin_interval),
       history_(static_cast<size_t>(std::max<Duration>(1, (kTrendSpan + twin_interval / 2) / twin_interval))) {}
 
-inline Telemetry::Reading Telemetry::reading(uint32_t node) const {
+[[gnu::always_inline]] inline Telemetry::Reading Telemetry::reading(uint32_t node) const {
     const NodeRun& run = physics_.node(node);
-    const NodeType& type = *run.type;
+    const NodeType& type = run.type();
     const Time now = table_.view.now;
     const bool caps_rest = now >= run.caps_rest_at && !run.caps_changed;
-    Reading result{0, caps_rest ? run.capped_w : capped_w(node), 0, type.info.psu_capacity_w, caps_rest};
-    const auto add = [&](Lags lags, const joulie_part& part) {
-        lags.settle(part, now);
+    Reading result{0, caps_rest ? run.capped_w : capped_w(node), 0, type.info.psu_capacity_w, caps_rest ? 0 : INFINITY};
+    const auto add = [&](Lags lags, const DeviceModel& model) {
+        lags.settle(model, now);
         result.average_w += lags.average_w;
-        result.cooling_stress += lags.rise_c * (part.max_w / (part.throttle_start_c - part.ambient_c));
-        result.at_rest = result.at_rest && lags.at_rest(part);
+        result.cooling_stress += lags.rise_c * model.stress_per_c;
+        result.gap = std::max(result.gap, lags.gap(model));
     };
-    add(run.cpu, type.cpu->part);
-    if (run.gpu_count > 0) add(run.gpus, type.gpu->part);
+    add(run.cpu, run.model->cpu);
+    if (run.gpu_count > 0) add(run.gpus, *run.model->gpu);
     result.cooling_stress = std::clamp(100 * result.cooling_stress / type.max_w, 0.0, 100.0);
-    if (type.noise_w > 0) {
+    if (type.noise_w > 0) [[unlikely]] {
         // Keyed by node and time, so that how often anyone looks changes nothing.
         Random random(mix(noise_seed_ + node) ^ mix(static_cast<uint64_t>(now)));
         result.average_w = std::max(0.0, result.average_w + type.noise_w * random.normal());
-        result.at_rest = false;
+        result.gap = INFINITY;
     }
     return result;
 }
 
 Device Telemetry::settled(uint32_t node, uint32_t index) const {
     Device device = physics_.device(node, index);
-    device.settle(physics_.node(node).type->model(index).part, table_.view.now);
+    device.settle(physics_.node(node).model->of(index), table_.view.now);
     return device;
 }
 
 double Telemetry::capped_w(uint32_t node) const {
-    const NodeType& type = *physics_.node(node).type;
+    const NodeType& type = physics_.node(node).type();
     double sum_w = 0;
     for (uint32_t i = 0; i < type.device_count(); ++i)
         sum_w += std::min(settled(node, i).cap_w, type.model(i).part.max_w);
@@ -81,26 +83,24 @@ void Telemetry::read(uint32_t node, joulie_node_state& out) const {
     out.average_w = now.average_w;
     out.capped_w = now.capped_w;
     out.energy_j = 0;
-    for (uint32_t i = 0; i <= run.gpu_count; ++i) {
-        const Device& device = physics_.device(node, i);
-        out.energy_j += device.energy_j + device.power_w * to_seconds(table_.view.now - device.since);
-    }
+    for (uint32_t i = 0; i <= run.gpu_count; ++i) out.energy_j += physics_.device(node, i).energy_j_at(table_.view.now);
     out.peak_w = table_.view.now > run.updated_at ? std::max(run.peak_w, out.power_w) : run.peak_w;
-    out.psu_stress = 100 * out.power_w / run.type->info.psu_capacity_w;
+    out.psu_stress = 100 * out.power_w / run.type().info.psu_capacity_w;
     out.cooling_stress = now.cooling_stress;
 }
 
 void Telemetry::read(uint32_t node, uint32_t index, joulie_device_state& out) const {
     const NodeRun& run = physics_.node(node);
-    const joulie_part& part = run.type->model(index).part;
+    const DeviceModel& model = run.model->of(index);
+    const joulie_part& part = model.part;
     const Device device = settled(node, index);
     out.work_class = device.work_class;
     out.power_w = device.power_w;
     out.average_w = device.average_w;
     out.energy_j = device.energy_j;
-    out.utilization = device.utilization(part);
-    out.memory_intensity = device.intensity(device.memory_load);
-    out.io_intensity = device.intensity(device.io_load);
+    out.utilization = model.utilization(device.load);
+    out.memory_intensity = device.load.intensity(device.load.memory);
+    out.io_intensity = device.load.intensity(device.load.io);
     out.speed = device.speed;
     out.cap_w = device.cap_w;
     out.target_cap_w = device.target_cap_w;
@@ -125,20 +125,20 @@ void Telemetry::read(uint32_t node, uint32_t index, joulie_device_state& out) co
 
 void Telemetry::update_readings() {
     latest_.resize(table_.size());
-    if (std::exchange(read_at_, table_.view.now) != table_.view.now) {
-        for (const uint32_t node : unsettled_.take()) physics_.updated.insert(node);
-    }
-    const std::vector<uint32_t>& nodes = physics_.updated.take_in_order();
+    unsettled_.reserve(table_.size());
+    twin_stale_.reserve(table_.size());
+    if (std::exchange(read_at_, table_.view.now) != table_.view.now) physics_.updated.take_from(unsettled_);
+    const std::vector<uint32_t>& nodes = physics_.updated.take();
     for (size_t i = 0; i < nodes.size(); ++i) {
         const uint32_t ahead = nodes[std::min(i + kLookAhead, nodes.size() - 1)];
         prefetch(&physics_.node(ahead), 3 * kCacheLine);
         prefetch(&latest_[ahead]);
         const uint32_t node = nodes[i];
         const Reading now = reading(node);
-        weighted_stress_ += (now.cooling_stress - latest_[node].cooling_stress) * physics_.node(node).type->max_w;
+        weighted_stress_ += (now.cooling_stress - latest_[node].cooling_stress) * physics_.node(node).type().max_w;
         latest_[node] = now;
         twin_stale_.insert(node);
-        if (!now.at_rest) unsettled_.insert(node);
+        unsettled_.insert_if(node, now.gap >= kLeastGap);
     }
 }
 
@@ -154,7 +154,7 @@ bool Telemetry::refresh_twins() {
     quiet_refreshes_ = twin_stale_.empty() ? quiet_refreshes_ + 1 : 0;
     if (quiet_refreshes_ > history_.size()) return false;
 
-    for (const uint32_t node : twin_stale_.take_in_order()) {
+    for (const uint32_t node : twin_stale_.take()) {
         const Reading& now = latest_[node];
         table_.measured_w[node] = static_cast<float>(now.average_w);
         table_.capped_w[node] = static_cast<float>(now.capped_w);

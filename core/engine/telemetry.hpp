@@ -27,7 +27,7 @@ private:
         double cooling_stress = 0;
 
         double psu_capacity_w = 0;
-        bool at_rest = true;
+        double gap = 0;  ///< As in `Lags`.
     };
 
     Reading reading(uint32_t node) const;
@@ -46,8 +46,8 @@ private:
     Time read_at_ = -1;
 
     LargeVector<Reading> latest_;
-    NodeSet unsettled_;
-    NodeSet twin_stale_;
+    NodeFlags unsettled_;
+    NodeFlags twin_stale_;
     double weighted_stress_ = 0;
 
     /// Measured power at each refresh over the trend's span, as a ring.

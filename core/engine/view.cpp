@@ -38,7 +38,7 @@ void Engine::offer_view() {
         const Engine& self = engine_of(context);
         if (node >= self.table_.size() || kind > JOULIE_GPU || kind > self.physics_.node(node).gpu_count) return 0;
         try {
-            self.physics_.node(node).type->model(kind).predict(utilization, cap_w, *power_w, *speed);
+            self.physics_.node(node).type().model(kind).predict(utilization, cap_w, *power_w, *speed);
             return 1;
         } catch (const std::exception&) {
             return 0;

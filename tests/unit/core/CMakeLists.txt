@@ -1,1 +1,3 @@
-joulie_add_test(core SOURCES blocks_test.cpp selector_test.cpp units_test.cpp yaml_test.cpp structures_test.cpp LIBRARIES joulie-core)
+joulie_add_test(core
+  SOURCES arithmetic_test.cpp blocks_test.cpp selector_test.cpp structures_test.cpp units_test.cpp yaml_test.cpp
+  LIBRARIES joulie-core)
