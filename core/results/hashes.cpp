@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <vector>
@@ -25,7 +26,8 @@ std::string hash_of_path(const std::string& path) {
     std::ranges::sort(files);
     const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
     XXH3_128bits_reset(state.get());
-    std::string block(size_t{1} << 18U, '\0');
+    // Some processors copy five times as slowly to just past the start of a page, where `malloc` puts large blocks.
+    alignas(64) std::array<char, size_t{1} << 16U> block;
     for (const fs::path& name : files) {
         if (!fs::is_regular_file(name)) continue;
         std::ifstream file(name, std::ios::binary);

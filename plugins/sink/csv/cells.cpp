@@ -27,20 +27,32 @@ constexpr auto kNeedsQuotes = [] {
 
 constexpr uint64_t kEightDigits = 100'000'000;
 
-/// A byte for each digit of a number below `kEightDigits`, the first in the lowest. Halves, quarters and digits are
-/// each split off in one multiplication.
-uint64_t digits_of(uint64_t number) {
-    const uint64_t fours = number / 10'000 | number % 10'000 << 32U;
-    const uint64_t hundreds = (fours * 10'486 >> 20U) & 0x0000007f0000007fU;
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16U;
-    const uint64_t tens = (twos * 103 >> 10U) & 0x000f000f000f000fU;
-    return tens | (twos - 10 * tens) << 8U;
+using Two = uint64_t __attribute__((vector_size(16)));
+
+/// For two numbers below `kEightDigits`, a byte for each digit, the first in the lowest.
+[[gnu::always_inline]] inline Two digits_of(uint32_t first, uint32_t second) {
+    using Four = uint32_t __attribute__((vector_size(16)));
+    using Eight = uint16_t __attribute__((vector_size(16)));
+    const auto fours = std::bit_cast<Eight>(Four{first / 10'000, first % 10'000, second / 10'000, second % 10'000});
+    const Eight hundreds = fours / 100;
+    const Eight twos = hundreds | std::bit_cast<Eight>(std::bit_cast<Four>(fours - 100 * hundreds) << 16U);
+    const Eight tens = twos / 10;
+    return std::bit_cast<Two>(tens | (twos - 10 * tens) << 8U);
 }
 
 void put_digits(char* out, uint64_t digits) {
     static_assert(std::endian::native == std::endian::little);
     digits |= 0x3030303030303030U;
     std::memcpy(out, &digits, sizeof digits);
+}
+
+/// `digits` are those of `value`, if it has no more than eight.
+[[gnu::always_inline]] inline char* put_whole(char* out, uint64_t value, uint64_t digits) {
+    if (value >= kEightDigits) [[unlikely]]
+        return std::to_chars(out, out + kLongestNumber, value).ptr;
+    const auto zeros = static_cast<unsigned>(std::countr_zero(digits | uint64_t{1} << 56U)) / 8;
+    put_digits(out, digits >> (8 * zeros));
+    return out + 8 - zeros;
 }
 
 }  // namespace
@@ -73,23 +85,27 @@ char* put_number(char* out, double value) {
     return std::to_chars(out, out + kLongestNumber, value, format).ptr;
 }
 
+char* put_millionths(char* out, double value) {
+    // Adding this and taking it away rounds as `std::rint` does.
+    constexpr double kRounder = 0x1.8p52;
+    if (std::abs(value) < 1e9) return put_seconds(out, static_cast<Time>(value * 1e6 + kRounder - kRounder));
+    return put_number(out, std::rint(value * 1e6) / 1e6);
+}
+
 char* put_count(char* out, uint64_t value) {
-    if (value >= kEightDigits) return std::to_chars(out, out + kLongestNumber, value).ptr;
-    const uint64_t digits = digits_of(value);
-    const int zeros = std::countr_zero(digits | uint64_t{1} << 56U) / 8;
-    put_digits(out, digits >> (8 * zeros));
-    return out + 8 - zeros;
+    return put_whole(out, value, digits_of(static_cast<uint32_t>(value), 0)[0]);
 }
 
 char* put_seconds(char* out, Time time) {
     if (time == kNever) return out;
     if (time < 0) *out++ = '-';
     const auto micros = static_cast<uint64_t>(std::abs(time));
-    out = put_count(out, micros / kSecond);
-    const uint64_t fraction = digits_of(micros % kSecond * 100);
+    const Two digits =
+        digits_of(static_cast<uint32_t>(micros / kSecond), static_cast<uint32_t>(micros % kSecond * 100));
+    out = put_whole(out, micros / kSecond, digits[0]);
     *out = '.';
-    put_digits(out + 1, fraction);
-    return out + (fraction != 0 ? 9 - std::countl_zero(fraction) / 8 : 0);
+    put_digits(out + 1, digits[1]);
+    return out + (digits[1] != 0 ? 9 - std::countl_zero(digits[1]) / 8 : 0);
 }
 
 }  // namespace joulie::csv

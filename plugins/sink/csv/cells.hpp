@@ -18,11 +18,13 @@ inline size_t room_for(std::string_view text) { return 2 * text.size() + 3; }
 char* put_text(char* out, std::string_view text);
 /// The shortest digits that read back as the same number. NaN is an empty cell.
 char* put_number(char* out, double value);
+/// The same, rounded to six decimals.
+char* put_millionths(char* out, double value);
 char* put_count(char* out, uint64_t value);
 /// In seconds, exact to the microsecond. `kNever` is an empty cell.
 char* put_seconds(char* out, Time time);
 
-/// One or more cells, kept at a fixed size so that a copy takes no branch.
+/// A cell, kept at a fixed size so that a copy takes no branch.
 template <size_t kRoom>
 struct Cells {
     static_assert(kRoom < 256);
@@ -38,8 +40,6 @@ struct Cells {
         if (cell.size() <= kRoom) result.size = static_cast<uint8_t>(cell.copy(result.text.data(), kRoom));
         return result;
     }
-
-    void end_at(const char* end) { size = static_cast<uint8_t>(end - text.data()); }
 
     /// Needs `kRoom` bytes.
     char* put(char* out) const {

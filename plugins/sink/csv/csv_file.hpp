@@ -32,6 +32,7 @@ public:
     // As the functions that write them.
     CsvFile& text(std::string_view text) { return end_cell(put_text(begin_cell(room_for(text)), text)); }
     CsvFile& number(double value) { return end_cell(put_number(begin_cell(kLongestNumber), value)); }
+    CsvFile& millionths(double value) { return end_cell(put_millionths(begin_cell(kLongestNumber), value)); }
     CsvFile& count(uint64_t value) { return end_cell(put_count(begin_cell(kLongestNumber), value)); }
     CsvFile& seconds(Time time) { return end_cell(put_seconds(begin_cell(kLongestNumber), time)); }
     CsvFile& sample(const joulie_sample& sample);

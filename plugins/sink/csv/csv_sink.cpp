@@ -1,23 +1,9 @@
 #include <bit>
-#include <cmath>
 #include <joulie/sink.hpp>
-#include <span>
 
-#include "csv_file.hpp"
+#include "job_table.hpp"
 
 namespace {
-
-using joulie::csv::Cells;
-using joulie::csv::kLongestNumber;
-using joulie::csv::put_number;
-using joulie::csv::put_seconds;
-using NameCell = Cells<31>;
-
-std::vector<NameCell> cells_of(std::span<const char* const> names) {
-    std::vector<NameCell> cells;
-    for (const char* name : names) cells.push_back(NameCell::of(name));
-    return cells;
-}
 
 /// A file with fixed columns, and after them those that plugins publish in one scope.
 class Table : public joulie::csv::CsvFile {
@@ -71,9 +57,7 @@ public:
         run_ = run;
         // A live run may keep no results.
         if (run.raw().directory == nullptr || *run.raw().directory == '\0') return;
-        jobs_ = open("jobs.csv",
-                     {"job_id", "class", "classified_as", "node", "submit_s", "start_s", "end_s", "state", "energy_j"},
-                     run.columns(JOULIE_JOB_COLUMN));
+        jobs_ = std::make_unique<joulie::csv::JobTable>(run, std::string(run.raw().directory) + "/jobs.csv");
         samples_ = open("timeseries.csv", {joulie::csv::kSampleTitles.begin(), joulie::csv::kSampleTitles.end()},
                         run.columns(JOULIE_SAMPLE_COLUMN));
         if (with_nodes_) {
@@ -95,23 +79,7 @@ public:
     }
 
     void job(const joulie::JobRecord& job) override {
-        if (!jobs_) return;
-        const joulie::Pod& pod = *job.pod;
-        // The node's name is seldom in the cache, so the cells after it are written first.
-        const NameCell* node = name_cell(pod.node);
-        Cells<5 * kLongestNumber> rest;
-        char* out = rest.text.data();
-        for (const joulie::Time time : {pod.submit, pod.start, job.end}) {
-            out = put_seconds(out, time);
-            *out++ = ',';
-        }
-        out = states_.at(job.state).put(out);
-        *out++ = ',';
-        rest.end_at(put_number(out, std::rint(job.energy_j * 1e6) / 1e6));
-
-        jobs_->text(pod.id).cells(classes_.at(job.trace_class)).cells(classes_.at(pod.workload_class));
-        (node != nullptr && node->size > 0 ? jobs_->cells(*node) : jobs_->text(node_name(pod.node))).cells(rest);
-        jobs_->end_row_with_published(pod.slot);
+        if (jobs_) jobs_->add(job);
     }
 
     void event(const joulie::Event& event) override {
@@ -125,7 +93,9 @@ public:
         if (nodes_) {
             for (const joulie::Node node : run_.cluster().nodes()) write_node(node);
         }
-        for (auto* table : {&jobs_, &samples_, &nodes_, &events_}) {
+        if (jobs_) jobs_->close();
+        jobs_.reset();
+        for (auto* table : {&samples_, &nodes_, &events_}) {
             if (*table) (*table)->close();
             table->reset();
         }
@@ -138,14 +108,6 @@ private:
     }
 
     const char* node_name(uint32_t node) const { return node == joulie::kNone ? "" : run_.cluster().node(node).name(); }
-
-    /// Null for no node, and empty if the name is too long.
-    const NameCell* name_cell(uint32_t node) {
-        if (node == joulie::kNone) return nullptr;
-        while (names_.size() <= node) names_.push_back(NameCell::of(node_name(static_cast<uint32_t>(names_.size()))));
-        __builtin_prefetch(&names_[node]);
-        return &names_[node];
-    }
 
     void write_node(joulie::Node node) {
         const joulie::NodeState state = node.state();
@@ -160,10 +122,8 @@ private:
     bool with_nodes_;
     bool with_events_;
     joulie::Run run_;
-    std::vector<NameCell> classes_ = cells_of(joulie::kClassNames);
-    std::vector<NameCell> states_ = cells_of(joulie::kJobStateNames);
-    std::vector<NameCell> names_;
-    std::unique_ptr<Table> jobs_, samples_, nodes_, events_;
+    std::unique_ptr<joulie::csv::JobTable> jobs_;
+    std::unique_ptr<Table> samples_, nodes_, events_;
 };
 
 }  // namespace

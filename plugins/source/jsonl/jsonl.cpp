@@ -77,7 +77,7 @@ private:
     }
 
     void read(std::string_view record) {
-        joulie::Job job = joulie::default_job();
+        joulie::Job job = default_;
         try {
             if (!parser_.parse_padded(record, job)) return;
         } catch (const joulie::trace::UnknownProfile& fault) {
@@ -105,6 +105,7 @@ private:
         });
     }
 
+    joulie::Job default_ = joulie::default_job();  // copying is faster than making it
     std::vector<std::string> files_;
     joulie::trace::RecordParser parser_;
     const Lines* reading_ = nullptr;

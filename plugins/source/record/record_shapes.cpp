@@ -4,18 +4,20 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cstddef>
 #include <cstring>
 #include <joulie/units.hpp>
-#include <tuple>
+#include <span>
 
 namespace joulie::trace {
 
 /// A value that sets one member of the job and nothing else, if it is within the range.
 struct RecordShapes::Field {
+    enum Kind : uint8_t { kShare, kNumber, kTime, kName };
+
     std::string_view path;
-    double Job::*number = nullptr;
-    Time Job::*time = nullptr;
-    const char* Job::*text = nullptr;
+    size_t offset;
+    Kind kind;
     double least = 0;
     double most = 1;
 };
@@ -26,32 +28,46 @@ using Field = RecordShapes::Field;
 
 constexpr std::string_view kRequests = "podTemplate|requests|";
 constexpr std::array kFields{
-    Field{.path = "jobId", .text = &Job::id},
-    Field{.path = "namespace", .text = &Job::namespace_name},
-    Field{.path = "workloadId", .text = &Job::workload_id},
-    Field{.path = "workloadType", .text = &Job::workload_type},
-    Field{.path = "podRole", .text = &Job::pod_role},
-    Field{.path = "submitTimeOffsetSec", .time = &Job::submit, .most = 1e10},
-    Field{.path = "walltimeSec", .time = &Job::walltime, .least = 1, .most = 1e10},
-    Field{.path = "deadlineSec", .time = &Job::deadline, .least = 1, .most = 1e10},
-    Field{.path = "podTemplate|requests|cpu", .number = &Job::cpu_cores, .most = 1e15},
-    Field{.path = "podTemplate|requests|memory", .number = &Job::memory_bytes, .most = 1e15},
-    Field{.path = "podTemplate|requests|gpu", .number = &Job::gpus, .least = 1e-6, .most = 1e15},
-    Field{.path = "podTemplate|requests|nvidia.com/gpu", .number = &Job::gpus, .least = 1e-6, .most = 1e15},
-    Field{.path = "podTemplate|requests|amd.com/gpu", .number = &Job::gpus, .least = 1e-6, .most = 1e15},
-    Field{.path = "work|cpuUnits", .number = &Job::cpu_units, .most = 1e15},
-    Field{.path = "work|gpuUnits", .number = &Job::gpu_units, .most = 1e15},
-    Field{.path = "sensitivity|cpu", .number = &Job::cpu_sensitivity},
-    Field{.path = "sensitivity|gpu", .number = &Job::gpu_sensitivity},
-    Field{.path = "workloadProfile|cpuUtilization", .number = &Job::cpu_utilization},
-    Field{.path = "workloadProfile|gpuUtilization", .number = &Job::gpu_utilization},
-    Field{.path = "workloadProfile|memoryIntensity", .number = &Job::memory_intensity},
-    Field{.path = "workloadProfile|ioIntensity", .number = &Job::io_intensity},
-    Field{.path = "workloadProfile|cpuFeedIntensityGpu", .number = &Job::cpu_feed_intensity}};
+    Field{"jobId", offsetof(Job, id), Field::kName},
+    Field{"namespace", offsetof(Job, namespace_name), Field::kName},
+    Field{"workloadId", offsetof(Job, workload_id), Field::kName},
+    Field{"workloadType", offsetof(Job, workload_type), Field::kName},
+    Field{"podRole", offsetof(Job, pod_role), Field::kName},
+    Field{"submitTimeOffsetSec", offsetof(Job, submit), Field::kTime, 0, 1e10},
+    Field{"walltimeSec", offsetof(Job, walltime), Field::kTime, 1, 1e10},
+    Field{"deadlineSec", offsetof(Job, deadline), Field::kTime, 1, 1e10},
+    Field{"podTemplate|requests|cpu", offsetof(Job, cpu_cores), Field::kNumber, 0, 1e15},
+    Field{"podTemplate|requests|memory", offsetof(Job, memory_bytes), Field::kNumber, 0, 1e15},
+    Field{"podTemplate|requests|gpu", offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15},
+    Field{"podTemplate|requests|nvidia.com/gpu", offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15},
+    Field{"podTemplate|requests|amd.com/gpu", offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15},
+    Field{"work|cpuUnits", offsetof(Job, cpu_units), Field::kNumber, 0, 1e15},
+    Field{"work|gpuUnits", offsetof(Job, gpu_units), Field::kNumber, 0, 1e15},
+    Field{"sensitivity|cpu", offsetof(Job, cpu_sensitivity), Field::kShare},
+    Field{"sensitivity|gpu", offsetof(Job, gpu_sensitivity), Field::kShare},
+    Field{"workloadProfile|cpuUtilization", offsetof(Job, cpu_utilization), Field::kShare},
+    Field{"workloadProfile|gpuUtilization", offsetof(Job, gpu_utilization), Field::kShare},
+    Field{"workloadProfile|memoryIntensity", offsetof(Job, memory_intensity), Field::kShare},
+    Field{"workloadProfile|ioIntensity", offsetof(Job, io_intensity), Field::kShare},
+    Field{"workloadProfile|cpuFeedIntensityGpu", offsetof(Job, cpu_feed_intensity), Field::kShare}};
 
 // These bound what a trace of ever new shapes can cost.
 constexpr size_t kMostShapes = 256;
 constexpr size_t kLongestShape = 4096;
+
+constexpr uint64_t kEach = 0x0101010101010101U;
+constexpr std::array<int64_t, 8> kPowers{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000};
+
+template <class Word>
+Word load(const char* text) {
+    static_assert(std::endian::native == std::endian::little);
+    Word word;
+    std::memcpy(&word, text, sizeof word);
+    return word;
+}
+
+/// How many bytes come before the first whose top bit is set.
+size_t bytes_before(uint64_t flags) { return static_cast<size_t>(std::countr_zero(flags & 0x80 * kEach)) / 8; }
 
 /// Up to eight digits.
 struct Digits {
@@ -61,46 +77,52 @@ struct Digits {
 
 /// Reads eight bytes, and takes no branch: the lengths of numbers cannot be predicted.
 [[gnu::always_inline]] inline Digits digits_at(const char* text) {
-    static_assert(std::endian::native == std::endian::little);
-    constexpr uint64_t kEach = 0x0101010101010101U;
-    uint64_t bytes = 0;
-    std::memcpy(&bytes, text, sizeof bytes);
-    bytes ^= '0' * kEach;
-    const auto count = static_cast<size_t>(std::countr_zero(((bytes + 0x76 * kEach) | bytes) & 0x80 * kEach)) / 8;
+    uint64_t bytes = load<uint64_t>(text) ^ '0' * kEach;
+    const size_t count = bytes_before((bytes + 0x76 * kEach) | bytes);
     bytes = bytes << (32 - 4 * count) << (32 - 4 * count);
     bytes = (bytes * (10 << 8 | 1) >> 8U) & 0x00ff00ff00ff00ffU;
     bytes = (bytes * (100 << 16 | 1) >> 16U) & 0x0000ffff0000ffffU;
     return {count, bytes * (10'000ULL << 32U | 1U) >> 32U};
 }
 
-/// The number and its length, which is 0 if there is none.
-[[gnu::noinline]] std::pair<double, size_t> read_long_number(std::string_view text) {
+/// A value, and its end, which is null if there is none.
+using Number = std::pair<double, const char*>;
+
+[[gnu::noinline]] Number long_number_at(const char* text, const char* end) {
     double number = 0;
-    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
-    return {number, fault == std::errc() && end[-1] != '.' ? static_cast<size_t>(end - text.data()) : 0};
+    const auto [after, fault] = std::from_chars(text, end, number, std::chars_format::fixed);
+    return {number, fault == std::errc() && after[-1] != '.' ? after : nullptr};
 }
 
-/// Removes digits with an optional fraction, as JSON allows them, from the front of `text`.
-[[gnu::always_inline]] inline bool take_plain_number(std::string_view& text, double& number) {
-    static constexpr std::array<int64_t, 8> kPowers{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000};
-    const Digits whole = digits_at(text.data());
-    if (whole.count == 0 || (whole.count > 1 && text.data()[0] == '0')) return false;
-    size_t end = whole.count;
-    if (text.data()[end] != '.') {
-        number = static_cast<double>(static_cast<int64_t>(whole.value));
-        if (end == 8) std::tie(number, end) = read_long_number(text);
-    } else if (const Digits fraction = digits_at(text.data() + end + 1); fraction.count % 8 == 0 || end == 8) {
-        std::tie(number, end) = read_long_number(text);
-    } else {
-        // Both numbers are exact, so the one rounding gives the nearest double.
-        const int64_t power = kPowers[fraction.count];
-        const int64_t digits = static_cast<int64_t>(whole.value) * power + static_cast<int64_t>(fraction.value);
-        number = static_cast<double>(digits) / static_cast<double>(power);
-        end += 1 + fraction.count;
+/// `whole` ends at a point.
+[[gnu::always_inline]] inline Number decimal_at(const char* text, const char* end, Digits whole) {
+    const Digits fraction = digits_at(text + whole.count + 1);
+    if (fraction.count % 8 == 0) return long_number_at(text, end);
+    // Both numbers are exact, so the one rounding gives the nearest double.
+    const int64_t power = kPowers[fraction.count];
+    const int64_t digits = static_cast<int64_t>(whole.value) * power + static_cast<int64_t>(fraction.value);
+    return {static_cast<double>(digits) / static_cast<double>(power), text + whole.count + 1 + fraction.count};
+}
+
+/// Digits with an optional fraction, as JSON allows them. They may run past `end`.
+[[gnu::always_inline]] inline Number plain_number_at(const char* text, const char* end) {
+    const Digits whole = digits_at(text);
+    if (whole.count == 0 || (text[0] == '0' && whole.count > 1)) return {0, nullptr};
+    if (whole.count == 8) return long_number_at(text, end);
+    if (text[whole.count] == '.') return decimal_at(text, end, whole);
+    return {static_cast<double>(static_cast<int64_t>(whole.value)), text + whole.count};
+}
+
+/// Copies printable ASCII without a quote or an escape, eight bytes at a time. Gives its end, which may be past `end`.
+const char* copy_name(const char* text, const char* end, char* name) {
+    const auto zeros = [](uint64_t bytes) { return (bytes - kEach) & ~bytes; };
+    for (;; text += 8, name += 8) {
+        const auto bytes = load<uint64_t>(text);
+        std::memcpy(name, &bytes, sizeof bytes);
+        const size_t count = bytes_before((bytes - ' ' * kEach) | (bytes + kEach) | bytes | zeros(bytes ^ '"' * kEach) |
+                                          zeros(bytes ^ '\\' * kEach));
+        if (count < 8 || end - text < 8) return text + count;
     }
-    if (end == 0 || end > text.size()) return false;
-    text.remove_prefix(end);
-    return true;
 }
 
 /// Calls `visit(path, value, quoted)` for each scalar of valid JSON that has no escapes. `value` is without its quotes.
@@ -135,30 +157,79 @@ void each_scalar(std::string_view text, Visit visit) {
 
 }  // namespace
 
+RecordShapes::Fixed::Fixed(std::string_view text) : size(text.copy(bytes.data(), kLongest)) {
+    std::fill_n(mask.begin(), size, ~0);
+}
+
+[[gnu::always_inline]] inline bool RecordShapes::Fixed::starts(const char* text) const {
+    using Words = uint64_t __attribute__((vector_size(16)));
+    const auto differing = [&](size_t at) {
+        return (load<Words>(text + at) & load<Words>(&mask[at])) ^ load<Words>(&bytes[at]);
+    };
+    const Words both = differing(0) | differing(sizeof(Words));
+    return (both[0] | both[1]) == 0;
+}
+
+[[gnu::always_inline]] inline const char* RecordShapes::take(const Blank& blank, const char* text, const char* end,
+                                                             char*& names, Filled& filled) {
+    const Field& field = *blank.field;
+    filled.offset = field.offset;
+    if (field.kind == Field::kShare && text[0] == '0' && text[1] == '.') {
+        const auto [number, after] = decimal_at(text, end, {1, 0});
+        filled.bits = std::bit_cast<uint64_t>(number);
+        return after != nullptr && after < end && *after == blank.after ? after : nullptr;
+    }
+    if (field.kind == Field::kName) {
+        const char* const after = copy_name(text, end, names);
+        if (after == text || after >= end) return nullptr;
+        filled.bits = reinterpret_cast<uintptr_t>(names);
+        names += after - text;
+        *names++ = '\0';
+        return after;
+    }
+    auto [number, after] = plain_number_at(text, end);
+    if (after == nullptr || after >= end || *after != blank.after) return nullptr;
+    number *= blank.multiplier;
+    if (blank.divisor != 1) number /= blank.divisor;
+    filled.bits =
+        field.kind == Field::kTime ? static_cast<uint64_t>(from_seconds(number)) : std::bit_cast<uint64_t>(number);
+    return number >= field.least && number <= field.most ? after : nullptr;
+}
+
 void RecordShapes::learn(std::string_view text, const Job& job) {
     // A pod's template repeats its requests, so they could not be blanks.
     if (learnt_ == kMostShapes || text.size() > kLongestShape || job.pod_template != nullptr) return;
     if (text.find('\\') != std::string_view::npos) return;
     ++learnt_;
-    names_.resize(kLongestShape + 1);
+    names_.resize(kLongestShape + Fixed::kLongest);
 
-    std::vector<Step>* steps = &first_steps_;
-    const char* fixed_from = text.data();
-    const auto add_step = [&](const char* fixed_to, const Blank& blank) -> Step& {
-        const std::string fixed(fixed_from, fixed_to);
-        const auto same =
-            std::ranges::find_if(*steps, [&](const Step& step) { return step.fixed == fixed && step.blank == blank; });
-        Step& step = same != steps->end() ? *same : steps->emplace_back(Step{fixed, blank});
-        steps = &step.next;
+    Step** link = &first_step_;
+    const auto add_step = [&](const Fixed& fixed, const Blank& blank, bool last) -> Step& {
+        const auto same = [&](const Step& step) {
+            return step.fixed == fixed && step.blank == blank && (step.job != nullptr) == last;
+        };
+        while (*link != nullptr && !same(**link)) link = &(*link)->other;
+        if (*link == nullptr) *link = &steps_.emplace_back(Step{fixed, blank});
+        Step& step = **link;
+        link = &step.next;
         return step;
+    };
+    const char* const line_end = text.data() + text.size();
+    const char* fixed_from = text.data();
+    const auto add_steps = [&](const char* fixed_to, const Blank& blank) -> Step& {
+        std::string_view fixed(fixed_from, fixed_to);
+        for (; fixed.size() > Fixed::kLongest; fixed.remove_prefix(Fixed::kLongest)) add_step(Fixed(fixed), {}, false);
+        return add_step(Fixed(fixed), blank, blank.field == nullptr);
     };
     each_scalar(text, [&](const std::string& path, std::string_view value, bool quoted) {
         const auto* field = std::ranges::find(kFields, path, &Field::path);
-        if (field == kFields.end() || quoted != (field->text != nullptr || path.starts_with(kRequests))) return;
+        if (field == kFields.end()) return;
+        const bool is_name = field->kind == Field::kName;
+        if (quoted != (is_name || path.starts_with(kRequests))) return;
         Blank blank{field};
         // A quantity's suffix stays in the fixed text.
         const std::string suffix(
-            field->text != nullptr ? "" : value.substr(std::min(value.find_first_not_of("0123456789."), value.size())));
+            is_name ? "" : value.substr(std::min(value.find_first_not_of("0123456789."), value.size())));
         if (suffix == "m") {
             blank.divisor = 1000;
         } else if (suffix == "Gi" || suffix == "Mi") {
@@ -169,13 +240,12 @@ void RecordShapes::learn(std::string_view text, const Job& job) {
         const char* const end = value.data() + value.size() - suffix.size();
         blank.after = *end;
         Filled unused{};
-        std::string_view rest = text.substr(static_cast<size_t>(value.data() - text.data()));
-        names_used_ = 0;
-        if (!take(blank, rest, unused) || rest.data() != end) return;
-        add_step(value.data(), blank);
-        fixed_from = rest.data();
+        char* names = names_.data();
+        if (take(blank, value.data(), line_end, names, unused) != end) return;
+        add_steps(value.data(), blank);
+        fixed_from = end;
     });
-    add_step(text.data() + text.size(), {}).job = keep(job);
+    add_steps(line_end, {}).job = keep(job);
 }
 
 const Job* RecordShapes::keep(Job job) {
@@ -186,67 +256,34 @@ const Job* RecordShapes::keep(Job job) {
     return &jobs_.emplace_back(job);
 }
 
-[[gnu::always_inline]] inline bool RecordShapes::take(const Blank& blank, std::string_view& text, Filled& filled) {
-    const Field& field = *blank.field;
-    filled.field = &field;
-    if (field.text == nullptr) {
-        double number = 0;
-        if (!take_plain_number(text, number) || !text.starts_with(blank.after)) return false;
-        number *= blank.multiplier;
-        if (blank.divisor != 1) number /= blank.divisor;
-        filled.number = number;
-        return number >= field.least && number <= field.most;
-    }
-    // Printable ASCII without an escape.
-    char* const name = names_.data() + names_used_;
-    size_t length = 0;
-    for (; length < text.size(); ++length) {
-        const char c = text[length];
-        if (c < ' ' || c > '~' || c == '"' || c == '\\') break;
-        name[length] = c;
-    }
-    if (length == 0) return false;
-    name[length] = '\0';
-    filled.text = name;
-    names_used_ += length + 1;
-    text.remove_prefix(length);
-    return true;
-}
-
 bool RecordShapes::match(std::string_view text, Job& job) {
     if (text.size() > kLongestShape) return false;
-    std::array<Filled, kFields.size()> filled;  // the parser refuses a repeated key, so each field comes at most once
-    size_t count = 0;
-    names_used_ = 0;
-    for (const std::vector<Step>* steps = &first_steps_;;) {
-        const Step* taken = nullptr;
-        for (const Step& step : *steps) {
-            if (!text.starts_with(step.fixed)) continue;
-            std::string_view rest = text.substr(step.fixed.size());
-            if (step.job != nullptr ? !rest.empty() : !take(step.blank, rest, filled[count])) continue;
-            text = rest;
-            taken = &step;
-            break;
+    // The parser refuses a repeated key, so each field comes at most once.
+    std::array<Filled, kFields.size()> filled;
+    Filled* unfilled = filled.data();
+    char* names = names_.data();
+    const char* at = text.data();
+    const char* const end = at + text.size();
+    for (const Step* step = first_step_; step != nullptr;) {
+        const char* after = step->fixed.size <= static_cast<size_t>(end - at) && step->fixed.starts(at)
+                                ? at + step->fixed.size
+                                : nullptr;
+        if (after != nullptr && step->blank.field != nullptr) {
+            after = take(step->blank, after, end, names, *unfilled);
+            unfilled += after != nullptr ? 1 : 0;
+        } else if (step->job != nullptr) {
+            if (after == end) {
+                job = *step->job;
+                for (const Filled& each : std::span(filled.data(), unfilled))
+                    std::memcpy(reinterpret_cast<char*>(&job) + each.offset, &each.bits, sizeof each.bits);
+                return true;
+            }
+            after = nullptr;
         }
-        if (taken == nullptr) return false;
-        if (taken->job != nullptr) {
-            job = *taken->job;
-            break;
-        }
-        steps = &taken->next;
-        ++count;
+        at = after != nullptr ? after : at;
+        step = after != nullptr ? step->next : step->other;
     }
-    for (size_t i = 0; i < count; ++i) {
-        const auto& [field, number, name] = filled[i];
-        if (field->number != nullptr) {
-            job.*field->number = number;
-        } else if (field->time != nullptr) {
-            job.*field->time = from_seconds(number);
-        } else {
-            job.*field->text = name;
-        }
-    }
-    return true;
+    return false;
 }
 
 }  // namespace joulie::trace

@@ -2,6 +2,7 @@
 // numbers and names.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <joulie/job.hpp>
@@ -17,6 +18,10 @@ namespace joulie::trace {
 /// bytes past the end of a line are read.
 class RecordShapes {
 public:
+    RecordShapes() = default;
+    RecordShapes(const RecordShapes&) = delete;
+    RecordShapes& operator=(const RecordShapes&) = delete;
+
     /// `job` is what the parser made of `text`.
     void learn(std::string_view text, const Job& job);
 
@@ -27,7 +32,7 @@ public:
 
 private:
     struct Blank {
-        const Field* field = nullptr;  // none at the line's end
+        const Field* field = nullptr;  // none in the middle of a long fixed text, or at the line's end
         double multiplier = 1;
         double divisor = 1;
         char after = 0;  // tells "2" from "2m" and "2Gi"
@@ -35,29 +40,43 @@ private:
         bool operator==(const Blank&) const = default;
     };
 
+    /// Up to 32 bytes, which are compared without a branch.
+    struct Fixed {
+        static constexpr size_t kLongest = 32;
+
+        explicit Fixed(std::string_view text);
+        bool starts(const char* text) const;
+        bool operator==(const Fixed&) const = default;
+
+        alignas(16) std::array<char, kLongest> bytes{}, mask{};
+        size_t size;
+    };
+
     /// Shapes form a tree, so that what they share is compared once.
     struct Step {
-        std::string fixed;
+        Fixed fixed;
         Blank blank;
-        std::vector<Step> next = {};
+        Step* next = nullptr;
+        Step* other = nullptr;     // to try if this one does not fit
         const Job* job = nullptr;  // at the line's end
     };
 
+    /// The value for the job's member at this offset.
     struct Filled {
-        const Field* field;
-        double number;
-        const char* text;
+        size_t offset;
+        uint64_t bits;
     };
 
-    bool take(const Blank& blank, std::string_view& text, Filled& filled);
+    /// Gives the blank's end, or null. A name is copied to `names`, which moves on.
+    static const char* take(const Blank& blank, const char* text, const char* end, char*& names, Filled& filled);
     const Job* keep(Job job);
 
-    std::vector<Step> first_steps_;
+    Step* first_step_ = nullptr;
+    std::deque<Step> steps_;
     size_t learnt_ = 0;
     std::deque<Job> jobs_;
     std::deque<std::string> job_texts_;
     std::vector<char> names_;
-    size_t names_used_ = 0;
 };
 
 }  // namespace joulie::trace

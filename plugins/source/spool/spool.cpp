@@ -5,37 +5,45 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 namespace joulie::trace {
 namespace {
 
-/// A record is this, then each field that differs from the default job's.
+/// A record is this, then the words of the job that it lists, and then the texts that it lists.
 struct Header {
     Time submit;
-    uint64_t line;
     uint32_t size;
     uint32_t file;
-    uint32_t fields;  // a bit for each, in the order of `each_number`, then of `kTexts`
+    uint32_t words;  // a bit for each
+    uint16_t texts;
 } __attribute__((packed));
-
-template <class Visit>
-[[gnu::always_inline]] inline void each_number(Visit&& visit) {
-    [&](auto... fields) __attribute__((always_inline)) { (visit(fields), ...); }
-    (&Job::workload_class, &Job::cpu_cores, &Job::memory_bytes, &Job::gpus, &Job::gpu_vendor, &Job::priority,
-     &Job::cpu_units, &Job::gpu_units, &Job::cpu_work_class, &Job::gpu_work_class, &Job::cpu_utilization,
-     &Job::gpu_utilization, &Job::cpu_sensitivity, &Job::gpu_sensitivity, &Job::memory_intensity, &Job::io_intensity,
-     &Job::cpu_feed_intensity, &Job::walltime, &Job::deadline, &Job::gang_size, &Job::divisible);
-}
 
 constexpr std::array kTexts{
     &Job::id,          &Job::power_policy,  &Job::node_selector, &Job::tolerations, &Job::namespace_name,
     &Job::workload_id, &Job::workload_type, &Job::pod_role,      &Job::pod_template};
-constexpr Job kDefault = default_job();
 constexpr size_t kReadBytes = size_t{32} << 10U;
+
+// A job's numbers are copied as they lie in its memory, in words.
+constexpr size_t kWord = sizeof(uint64_t);
+constexpr size_t kWords = sizeof(Job) / kWord;
+static_assert(kWords * kWord == sizeof(Job) && kWords <= 32);
+
+uint64_t word_of(const Job& job, size_t index) {
+    uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const char*>(&job) + index * kWord, kWord);
+    return word;
+}
+
+template <class Visit>
+void each_bit(uint32_t bits, Visit visit) {
+    for (; bits != 0; bits &= bits - 1) visit(static_cast<size_t>(std::countr_zero(bits)));
+}
 
 Header header_at(const char* record) {
     Header header;
@@ -43,56 +51,17 @@ Header header_at(const char* record) {
     return header;
 }
 
-/// Appends the job's record to the first `used` bytes of `buffer`, and returns its size.
-size_t encode(const Job& job, uint32_t file, std::vector<char>& buffer, size_t used) {
-    std::array<size_t, kTexts.size()> lengths{};
-    size_t room = used + sizeof(Header) + sizeof(Job);
-    for (size_t i = 0; i < kTexts.size(); ++i) {
-        const char* text = job.*kTexts[i];
-        if (text != nullptr && *text != '\0') room += lengths[i] = std::strlen(text) + 1;
-    }
-    if (buffer.size() < room) buffer.resize(room + kReadBytes);
-
-    char* const record = buffer.data() + used;
-    char* out = record + sizeof(Header);
-    uint32_t fields = 0;
-    uint32_t bit = 1;
-    each_number([&](auto field) {
-        // Without a branch, which would be mispredicted.
-        const bool differs = job.*field != kDefault.*field;
-        std::memcpy(out, &(job.*field), sizeof(job.*field));
-        out += differs * sizeof(job.*field);
-        fields |= differs * bit;
-        bit <<= 1U;
-    });
-    for (size_t i = 0; i < kTexts.size(); ++i, bit <<= 1U) {
-        if (lengths[i] == 0) continue;
-        out = std::copy_n(job.*kTexts[i], lengths[i], out);
-        fields |= bit;
-    }
-    const Header header{job.submit, job.line, static_cast<uint32_t>(out - record), file, fields};
-    std::memcpy(record, &header, sizeof header);
-    return header.size;
-}
-
 void decode(const char* record, Job& job) {
     const Header header = header_at(record);
     job.submit = header.submit;
-    job.line = header.line;
     const char* in = record + sizeof header;
-    uint32_t fields = header.fields;
-    each_number([&](auto field) {
-        if ((fields & 1U) != 0) {
-            std::memcpy(&(job.*field), in, sizeof(job.*field));
-            in += sizeof(job.*field);
-        }
-        fields >>= 1U;
+    each_bit(header.words, [&](size_t word) {
+        std::memcpy(reinterpret_cast<char*>(&job) + word * kWord, std::exchange(in, in + kWord), kWord);
     });
-    for (size_t i = 0; fields != 0; ++i, fields >>= 1U) {
-        if ((fields & 1U) == 0) continue;
-        job.*kTexts[i] = in;
-        if (fields > 1) in += std::strlen(in) + 1;
-    }
+    each_bit(header.texts, [&](size_t text) {
+        job.*kTexts[text] = in;
+        if (header.texts >> text > 1) in += std::strlen(in) + 1;
+    });
 }
 
 std::string temporary_folder() {
@@ -126,13 +95,59 @@ Spool::~Spool() {
     if (file_ >= 0) close(file_);
 }
 
-void Spool::add(const Job& job) {
+Spool::Spool(size_t batch_bytes) : batch_bytes_(batch_bytes) {
+    std::memset(&watched_, ~0, sizeof watched_);
+    for (const auto text : kTexts) watched_.*text = nullptr;
+    watched_.submit = 0;
+    watched_.file = nullptr;
+    watched_.service = nullptr;
+}
+
+const std::string& Spool::add(const Job& job) {
     const char* file = job.file != nullptr ? job.file : "";
     if (files_.empty() || std::strcmp(files_.back().c_str(), file) != 0) files_.emplace_back(file);
     if (batch_used_ >= batch_bytes_) write_batch();
     if (batch_.empty()) batch_.reserve(batch_bytes_ + 2 * kReadBytes);
     entries_.push_back({job.submit, batch_used_});
-    batch_used_ += encode(job, static_cast<uint32_t>(files_.size() - 1), batch_, batch_used_);
+    note_words_in_use(job);
+    batch_used_ += encode(job);
+    return files_.back();
+}
+
+void Spool::note_words_in_use(const Job& job) {
+    const auto departure = [&](size_t i) { return (word_of(job, i) ^ word_of(default_, i)) & word_of(watched_, i); };
+    uint64_t any = 0;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < kWords; ++i) any |= departure(i);
+    for (size_t i = 0; any != 0 && i < kWords; ++i) {
+        if (departure(i) == 0) continue;
+        words_in_use_ |= 1U << i;
+        std::memset(reinterpret_cast<char*>(&watched_) + i * kWord, 0, kWord);
+    }
+}
+
+size_t Spool::encode(const Job& job) {
+    Header header{job.submit, 0, static_cast<uint32_t>(files_.size() - 1), words_in_use_, 0};
+    std::array<size_t, kTexts.size()> lengths;
+    size_t room = batch_used_ + sizeof header + sizeof job;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kTexts.size(); ++i) {
+        const char* text = job.*kTexts[i];
+        if (text == nullptr || *text == '\0') continue;
+        room += lengths[i] = std::strlen(text) + 1;
+        header.texts |= 1U << i;
+    }
+    if (batch_.size() < room) batch_.resize(room + kReadBytes);
+
+    char* const record = batch_.data() + batch_used_;
+    char* out = record + sizeof header;
+    each_bit(header.words, [&](size_t word) {
+        std::memcpy(std::exchange(out, out + kWord), reinterpret_cast<const char*>(&job) + word * kWord, kWord);
+    });
+    each_bit(header.texts, [&](size_t text) { out = std::copy_n(job.*kTexts[text], lengths[text], out); });
+    header.size = static_cast<uint32_t>(out - record);
+    std::memcpy(record, &header, sizeof header);
+    return header.size;
 }
 
 void Spool::sort_batch() {
@@ -206,12 +221,14 @@ void Spool::queue(size_t run) {
 }
 
 bool Spool::next(Job& job) {
-    if (lent_ != kNoRun) queue(lent_);
-    lent_ = kNoRun;
-    if (heads_.empty()) return false;
-    std::pop_heap(heads_.begin(), heads_.end(), kLater);
-    lent_ = heads_.back().offset;
-    heads_.pop_back();
+    // The last run, which is all of a sorted trace, needs no merging.
+    if (lent_ == kNoRun || !heads_.empty() || !load(runs_[lent_])) {
+        if (lent_ != kNoRun) queue(std::exchange(lent_, kNoRun));
+        if (heads_.empty()) return false;
+        std::pop_heap(heads_.begin(), heads_.end(), kLater);
+        lent_ = heads_.back().offset;
+        heads_.pop_back();
+    }
 
     Run& run = runs_[lent_];
     const char* record = run.buffer.data() + run.head;

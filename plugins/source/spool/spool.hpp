@@ -14,12 +14,13 @@ namespace joulie::trace {
 class Spool {
 public:
     /// Jobs are sorted in batches of this size. A spool that holds less makes no file.
-    explicit Spool(size_t batch_bytes = size_t{2} << 20U) : batch_bytes_(batch_bytes) {}
+    explicit Spool(size_t batch_bytes = size_t{2} << 20U);
     Spool(const Spool&) = delete;
     Spool& operator=(const Spool&) = delete;
     ~Spool();
 
-    void add(const Job& job);
+    /// Gives its own copy of the job's `file`.
+    const std::string& add(const Job& job);
 
     /// Ends the adding, and starts a pass over the jobs. May be called again.
     void rewind();
@@ -42,11 +43,20 @@ private:
         size_t filled = 0;
     };
 
+    void note_words_in_use(const Job& job);
+    /// Appends the job's record to the batch, and gives its size.
+    size_t encode(const Job& job);
     void sort_batch();
     void write_batch();
     /// Brings the run's next record into its buffer, or returns false at its end.
     bool load(Run& run) const;
     void queue(size_t run);
+
+    // A record holds every word of the job in which any job so far has differed from the default. So records are
+    // alike, and the loops over them take branches that can be predicted.
+    Job default_ = default_job();
+    Job watched_{};  ///< All ones in the words of numbers that are not yet in use.
+    uint32_t words_in_use_ = 0;
 
     size_t batch_bytes_;
     std::deque<std::string> files_;

@@ -53,12 +53,12 @@ void SpooledSource::add(const Job& job) {
     id_hashes_[hash >> 56U].push_back(hash);
     if (job.gang_size > 0) ++gang_sizes_[job.workload_id];
     earliest_ = std::min(earliest_, job.submit);
+    const std::string& file = spool_.add(job);
     if (jobs_++ == 0 || job.submit > latest_.submit) {
         latest_.submit = job.submit;
         latest_.line = job.line;
-        if (latest_file_ != job.file) latest_file_ = job.file;
+        latest_.file = file.c_str();
     }
-    spool_.add(job);
 }
 
 void SpooledSource::skip(const std::string& reason, const std::string& file, uint64_t line) {
@@ -71,7 +71,6 @@ void SpooledSource::finish(Time zero) {
     if (jobs_ > 0) {
         window_start_ += zero;
         window_end_ += zero;
-        latest_.file = latest_file_.c_str();
         if (earliest_ < window_start_ || latest_.submit >= window_end_) apply_window();
         if (in_window(latest_) && arrival(latest_) > kLongestRun) {
             throw InputError(place_of(latest_) + ": the job arrives over 10 years after time zero; if its time is a " +

@@ -59,7 +59,6 @@ private:
     std::unordered_map<std::string, uint32_t> gang_sizes_;
     std::map<std::string, Skipped> skipped_;
     Job latest_ = default_job();
-    std::string latest_file_;
 };
 
 }  // namespace joulie::trace

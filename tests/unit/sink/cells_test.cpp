@@ -42,6 +42,16 @@ TEST(Cells, CountsAndTimesAreExact) {
     EXPECT_EQ(written(put_seconds, kNever), "");
 }
 
+TEST(Cells, MillionthsAreTheRoundedNumber) {
+    Random random(3);
+    for (int round = 0; round < 200'000; ++round) {
+        const double value = (random.uniform() - 0.2) * std::pow(10.0, static_cast<double>(random.below(22)) - 8);
+        ASSERT_EQ(written(put_millionths, value), written(put_number, std::rint(value * 1e6) / 1e6));
+    }
+    EXPECT_EQ(written(put_millionths, -1e-9), "0");
+    EXPECT_EQ(written(put_millionths, NAN), "");
+}
+
 TEST(Cells, ACellThatIsTooLongIsNotKept) {
     EXPECT_EQ(Cells<5>::of("a,b").size, 5);
     EXPECT_EQ(Cells<5>::of("=a,b").size, 0);

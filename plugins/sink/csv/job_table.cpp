@@ -1,0 +1,80 @@
+#include "job_table.hpp"
+
+#include <utility>
+
+namespace joulie::csv {
+namespace {
+
+constexpr size_t kRowsAtOnce = 64;
+
+}  // namespace
+
+JobTable::JobTable(Run run, const std::string& path)
+    : run_(run), file_(path), published_(run.columns(JOULIE_JOB_COLUMN)) {
+    for (const char* name : kClassNames) classes_.push_back(NameCell::of(name));
+    for (const char* name : kJobStateNames) states_.push_back(NameCell::of(name));
+    for (const char* title :
+         {"job_id", "class", "classified_as", "node", "submit_s", "start_s", "end_s", "state", "energy_j"})
+        file_.text(title);
+    for (const uint32_t column : published_) file_.text(run.column(column).name);
+    file_.end_row();
+}
+
+void JobTable::add(const JobRecord& job) {
+    const Pod& pod = *job.pod;
+    rows_.push_back({pod.submit, pod.start, job.end, job.energy_j, pod.node, static_cast<uint8_t>(job.trace_class),
+                     static_cast<uint8_t>(pod.workload_class), static_cast<uint8_t>(job.state)});
+    keep_text(pod.id);
+    for (const uint32_t column : published_) {
+        const joulie_cell cell = run_.cell(column, pod.slot);
+        cell.text != nullptr ? keep_text(cell.text) : kept_.push_back({cell.number, kNoText});
+    }
+    if (rows_.size() == kRowsAtOnce) write_rows();
+}
+
+inline void JobTable::keep_text(std::string_view text) {
+    kept_.push_back({0, text.size()});
+    texts_.append(text);
+}
+
+void JobTable::close() {
+    write_rows();
+    file_.close();
+}
+
+[[gnu::noinline]] void JobTable::write_rows() {
+    const Cluster cluster = run_.cluster();
+    while (names_.size() < cluster.size())
+        names_.push_back(NameCell::of(cluster.node(static_cast<uint32_t>(names_.size())).name()));
+    for (const Row& row : rows_) {
+        if (row.node != kNone) __builtin_prefetch(&names_[row.node]);
+    }
+
+    const Kept* kept = kept_.data();
+    const char* texts = texts_.data();
+    const auto write_kept = [&] {
+        const auto [number, length] = *kept++;
+        length != kNoText ? file_.text({std::exchange(texts, texts + length), length}) : file_.number(number);
+    };
+    for (const Row& row : rows_) {
+        write_kept();
+        file_.cells(classes_.at(row.trace_class)).cells(classes_.at(row.workload_class));
+        if (row.node != kNone && names_[row.node].size > 0) {
+            file_.cells(names_[row.node]);
+        } else {
+            file_.text(row.node != kNone ? cluster.node(row.node).name() : "");
+        }
+        file_.seconds(row.submit)
+            .seconds(row.start)
+            .seconds(row.end)
+            .cells(states_.at(row.state))
+            .millionths(row.energy_j);
+        for (size_t i = 0; i < published_.size(); ++i) write_kept();
+        file_.end_row();
+    }
+    rows_.clear();
+    kept_.clear();
+    texts_.clear();
+}
+
+}  // namespace joulie::csv
