@@ -32,8 +32,7 @@ void Physics::add_node() {
     const auto node = static_cast<uint32_t>(nodes_.size());
     const NodeType& type = *table_.spec(node).type;
     NodeRun& run = nodes_.emplace_back();
-    const uint32_t type_number = table_.spec(node).info.type;
-    run.model = type_number < models_.size() ? &models_[type_number] : &models_.emplace_back(type);
+    run.model = &models_.try_emplace(&type, type).first->second;
     updated.reserve(nodes_.size());
     run.first_gpu = static_cast<uint32_t>(gpus_.size());
     run.gpu_count = static_cast<uint8_t>(type.info.gpu_count);

@@ -1,7 +1,7 @@
 // Power, heat and progress. It knows loads and caps, and never who set them.
 #pragma once
 
-#include <deque>
+#include <map>
 
 #include "cluster/node_table.hpp"
 #include "engine/node_run.hpp"
@@ -136,7 +136,7 @@ private:
     void set_timer(uint32_t node);
 
     NodeTable& table_;
-    std::deque<NodeModel> models_;  ///< By type.
+    std::map<const NodeType*, NodeModel> models_;
     LargeVector<NodeRun> nodes_;
     LargeVector<Device> gpus_;
     std::vector<uint32_t> first_gpus_;  ///< As in `nodes_`, for before a node is in the cache.

@@ -27,3 +27,14 @@ def test_the_same_placements_cost_the_same_energy(host):
 def test_a_pod_that_is_never_bound_stays_pending(host):
     results = host.run(host.scenario([job("fits"), job("huge", cpu=64)], backend=FIRST_FREE), env=ENV)
     assert {name: row["state"] for name, row in results.jobs().items()} == {"fits": "completed", "huge": "pending"}
+
+
+def test_nodes_that_follow_a_refused_entry_get_their_own_hardware(host):
+    def drawing(name, idle_w, **fields):
+        return plain_node(name, profile={"baseIdleW": idle_w}, **fields)
+
+    added = [drawing("a", 50, replicas=2), drawing("b", 200), drawing("c", 300), drawing("d", 200)]
+    scenario = host.scenario([], [drawing("a-1", 100)], backend=FIRST_FREE | {"add": added}, duration="10s")
+    results = host.run(scenario, env=ENV)
+    assert "another node is named" in results.stderr
+    assert float(results.rows("timeseries.csv")[-1]["it_power_w"]) == 800
