@@ -17,7 +17,8 @@ constexpr int kMostAdmissionAttempts = 8;
 std::list<ScorerEntry> make_scorers(Environment& environment, const Tree& config) {
     std::list<ScorerEntry> scorers;
     for (Tree entry : config["scorers"].items) {
-        const auto weight = static_cast<float>(entry.take("weight").number);
+        // Totals are compared by their bits, so none may be a negative zero.
+        const auto weight = std::abs(static_cast<float>(entry.take("weight").number));
         scorers.emplace_back(environment, kScorer, entry).weight = weight;
     }
     return scorers;

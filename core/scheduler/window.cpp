@@ -138,10 +138,11 @@ std::optional<uint32_t> Window::keep(Stretch marked, uint32_t wanted) {
     }
     if (found_ < wanted) return std::nullopt;
 
-    // The marking stopped in the block that got there, so the surplus lies in that one.
+    // The marking stopped in the block that got there, so the surplus lies in that one, unless a filter set marks.
     return with_blocks([&](auto blocks) {
         auto& [nodes, first] = found_in_[blocks_ - 1];
         const uint32_t surplus = std::exchange(found_, wanted) - wanted;
+        if (surplus >= count_of(nodes)) return first;
         const uint32_t last = blocks.place_of(nodes, count_of(nodes) - surplus - 1);
         blocks.mark(nodes &= lowest_bits(last + 1), &marks_[size_t{blocks_ - 1} * kBlock]);
         return first + last;
@@ -175,9 +176,11 @@ std::optional<uint32_t> Window::best_by(const float* scores, float most, uint64_
         uint32_t tied = 0;
         for (Tie& tie : std::span(first, last)) {
             tie.before = tied;
-            tie.nodes = blocks.equal_to(scores + size_t{tie.block} * kBlock, best) & found_in_[tie.block].nodes;
+            const size_t position = size_t{tie.block} * kBlock;
+            tie.nodes = blocks.equal_to(scores + position, best) & blocks.marked(&marks_[position]);
             tied += count_of(tie.nodes);
         }
+        if (tied == 0) return JOULIE_NONE;  // A scorer has cleared every mark.
         const auto rank = static_cast<uint32_t>(draw % tied);
         const Tie* tie = first;
         for (const Tie& later : std::span(first + 1, last)) tie += later.before <= rank ? 1 : 0;

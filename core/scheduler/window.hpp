@@ -55,7 +55,10 @@ public:
 
     // These need a feasible node. `draw` picks among equals.
     uint32_t first_node() const;
-    uint32_t best_by_total(uint64_t draw) { return *best_by(totals_.data(), INFINITY, draw); }
+    uint32_t best_by_total(uint64_t draw) {
+        const auto best = best_by(totals_.data(), INFINITY, draw);
+        return best ? *best : first_node();
+    }
     /// For a lone scorer, with no totals. Nothing unless every score is from 0 to 100.
     std::optional<uint32_t> best_by_score(uint64_t draw) { return best_by(scores_.data(), 100, draw); }
 

@@ -214,3 +214,20 @@ def test_a_gang_of_unlike_pods_starts_when_its_smallest_gets_room(host):
 def test_a_job_that_fits_no_node_does_not_lengthen_the_run(host):
     run = host.simulate([job("fine"), job("huge", 100_000, cpu=999)]).run()
     assert (run["simulated_s"], run["jobs"]["submitted"], run["jobs"]["unschedulable"]) == (100, 2, 1)
+
+
+def test_a_weight_of_minus_zero_is_a_weight_of_zero(host):
+    def placed_with(weight):
+        jobs = [job(f"j{i}", i) for i in range(20)]
+        scorers = [{"plugin": "least-allocated", "weight": weight}]
+        return placed(host.run(host.scenario(jobs, [plain_node("n", replicas=5)], scorers=scorers), out=f"out{weight}"))
+
+    assert placed_with(-0.0) == placed_with(0)
+    assert all(placed_with(0.0).values())
+
+
+@pytest.mark.parametrize("kept, nodes", [(1, {"n-0"}), (2, {"n-0", "n-1"}), (0, {"n-0"})])
+def test_a_scorer_may_rule_out_nodes_as_it_scores(host, kept, nodes):
+    jobs = [job(f"j{i}", i) for i in range(16)]
+    scenario = host.scenario(jobs, [plain_node("n", replicas=5)], scorers=[{"plugin": "picky", "kept": kept}])
+    assert set(placed(host.run(scenario, *PROBE)).values()) == nodes
