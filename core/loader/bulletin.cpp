@@ -36,7 +36,17 @@ void Bulletin::add_row(uint32_t id, uint32_t row) {
     } else if (row >= (column.raw.scope == JOULIE_JOB_COLUMN ? slots_ : 1)) {
         throw std::runtime_error(fmt::format("set row {} of column {}, which has no such row", row, column.name));
     }
-    column.cells.resize(row + 1);
+    column.cells.resize(row + 1, kEmpty);
+}
+
+const char* Bulletin::Published::keep(uint32_t row, const char* text) {
+    const std::string_view wanted = text;
+    for (size_t i = 0; i < shared_count; ++i) {
+        if (shared_texts[i] == wanted) return shared_texts[i].c_str();
+    }
+    if (shared_count < shared_texts.size()) return (shared_texts[shared_count++] = wanted).c_str();
+    if (row >= row_texts.size()) row_texts.resize(size_t{row} + 1);
+    return (row_texts[row] = wanted).c_str();
 }
 
 }  // namespace joulie::core

@@ -3,7 +3,9 @@
 
 #include <joulie/c/run.h>
 
+#include <array>
 #include <cmath>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,43 +34,39 @@ public:
     /// Text if `text` is not null, else the number.
     void set(uint32_t id, uint32_t row, double number, const char* text) {
         if (id >= columns_.size() || row >= columns_[id]->cells.size()) add_row(id, row);
-        Cell& cell = columns_[id]->cells[row];
-        cell.number = number;
-        cell.is_text = text != nullptr;
-        if (text != nullptr) cell.text = text;
+        columns_[id]->cells[row] = {number, text != nullptr ? columns_[id]->keep(row, text) : nullptr};
     }
     joulie_cell cell(uint32_t id, uint32_t row) const {
-        if (id >= columns_.size() || row >= columns_[id]->cells.size()) return {NAN, nullptr};
-        const Cell& cell = columns_[id]->cells[row];
-        return {cell.number, cell.is_text ? cell.text.c_str() : nullptr};
+        return id < columns_.size() && row < columns_[id]->cells.size() ? columns_[id]->cells[row] : kEmpty;
     }
 
     /// Empties the job cells of a slot, for the pod that takes it.
     void open_slot(uint32_t slot) {
         slots_ = std::max(slots_, slot + 1);
         for (Published* column : job_columns_) {
-            if (slot >= column->cells.size()) continue;
-            column->cells[slot].number = NAN;
-            column->cells[slot].is_text = false;
+            if (slot < column->cells.size()) column->cells[slot] = kEmpty;
         }
     }
     /// For a pod that is about to be reported.
     void prefetch_slot(uint32_t slot) const {
         for (const Published* column : job_columns_) {
-            if (slot < column->cells.size()) prefetch(&column->cells[slot]);
+            if (slot < column->cells.size()) prefetch(&column->cells[slot], 1);
         }
     }
 
 private:
-    struct alignas(kCacheLine) Cell {
-        double number = NAN;
-        bool is_text = false;
-        std::string text;
-    };
+    static constexpr joulie_cell kEmpty{NAN, nullptr};
+
     struct Published {
         std::string name, help;
         joulie_column raw{};
-        LargeVector<Cell> cells;
+        LargeVector<joulie_cell> cells;
+        /// Most columns have few texts, which their cells share. Only the later ones are kept for each row.
+        std::array<std::string, 8> shared_texts;
+        size_t shared_count = 0;
+        std::deque<std::string> row_texts;
+
+        const char* keep(uint32_t row, const char* text);
     };
 
     /// Refuses a column or a row that does not exist.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/timers.hpp"
+#include "loader/bulletin.hpp"
 #include "scheduler/waiting_tree.hpp"
 
 namespace joulie::core {
@@ -74,6 +75,21 @@ TEST(WaitingTree, LooksAtLittleOfALargeBacklog) {
         backlog.tree.first([&](const Demand& demand) { return ++looks > 0 && demand.within({size, size, 0}); });
     }
     EXPECT_LT(looks, 10'000U);
+}
+
+TEST(Bulletin, ACellKeepsItsTextWhetherFewOrManyTextsDiffer) {
+    Random random(4);
+    Bulletin bulletin;
+    const uint32_t column = bulletin.add_column(JOULIE_JOB_COLUMN, "note", "");
+    std::vector<std::string> texts(50);
+    bulletin.open_slot(texts.size() - 1);
+    for (uint64_t step = 0; step < 2000; ++step) {
+        const auto slot = static_cast<uint32_t>(random.below(texts.size()));
+        texts[slot] = std::string(random.below(2 + step / 40), 'x');
+        texts[slot].empty() ? bulletin.open_slot(slot) : bulletin.set(column, slot, NAN, texts[slot].c_str());
+        for (uint32_t row = 0; row < texts.size(); ++row)
+            ASSERT_STREQ(bulletin.cell(column, row).text, texts[row].empty() ? nullptr : texts[row].c_str());
+    }
 }
 
 }  // namespace
