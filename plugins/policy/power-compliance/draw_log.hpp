@@ -2,6 +2,8 @@
 // takes them in batches, and only the total at the top of the tree is kept up to date meanwhile.
 #pragma once
 
+#include <utility>
+
 #include "monitor.hpp"
 #include "site.hpp"
 
@@ -28,8 +30,9 @@ public:
             if (index >= nodes_.size() || nodes_[index].node == kNone) continue;
             Entry& entry = nodes_[index];
             const double power_w = cluster.node(index).power_w();
-            fell = fell || power_w < entry.power_w;
-            total_w_ += carried_w(power_w, entry.weight) - carried_w(entry.power_w, entry.weight);
+            fell |= power_w < entry.power_w;
+            const double top_w = carried_w(power_w, entry.weight);
+            total_w_ += top_w - std::exchange(entry.top_w, top_w);
             entry.power_w = power_w;
             log_.push_back({cluster.now(), power_w, entry.node, false});
         }
@@ -42,6 +45,11 @@ public:
     void flush() {
         auto unseen = log_.begin();
         for (auto change = log_.begin(); change != log_.end(); ++change) {
+            if (change->is_last && change == unseen) {
+                monitor_.set_and_observe(change->node, change->power_w, change->time);
+                ++unseen;
+                continue;
+            }
             monitor_.draws().set(change->node, change->power_w);
             for (; change->is_last && unseen <= change; ++unseen) monitor_.observe(unseen->node, unseen->time);
         }
@@ -58,7 +66,7 @@ public:
             entry.node = node;
             entry.weight = route.empty() ? 1 : 0;
             for (const Hop hop : route) entry.weight += topology.entities[hop.entity].parents.empty() ? hop.weight : 0;
-            total_w_ += carried_w(entry.power_w, entry.weight);
+            total_w_ += entry.top_w = carried_w(entry.power_w, entry.weight);
         }
     }
 
@@ -69,6 +77,7 @@ private:
         Index node = kNone;
         double weight = 0;  ///< what the roots carry for each of its watts
         double power_w = 0;
+        double top_w = 0;  ///< what the roots carry for it
     };
     struct Change {
         Time time;

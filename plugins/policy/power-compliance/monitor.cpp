@@ -59,6 +59,11 @@ void Monitor::observe(Index node, Time now) {
     for (const Hop hop : draws_.wiring().route(node)) observe_entity(hop.entity, now);
 }
 
+void Monitor::set_and_observe(Index node, double power_w, Time now) {
+    now_ = now;
+    draws_.set(node, power_w, [&](Index entity) { observe_entity(entity, now); });
+}
+
 void Monitor::observe_all(Time now) {
     now_ = now;
     for (const Index entity : metered_) observe_entity(entity, now);

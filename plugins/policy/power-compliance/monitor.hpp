@@ -14,6 +14,8 @@ public:
 
     /// Looks at everything above the node.
     void observe(Index node, Time now);
+    /// Both in one pass, for a change that is alone at its instant.
+    void set_and_observe(Index node, double power_w, Time now);
     void observe_all(Time now);
 
     /// `budget` gives what each entity has committed.

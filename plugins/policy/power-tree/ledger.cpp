@@ -90,11 +90,7 @@ Ledger::Ledger(const Topology& topology)
 }
 
 void Ledger::set(Index node, double power_w) {
-    const double before_w = std::exchange(node_w_[node], power_w);
-    if (before_w == power_w) return;
-    for (const Hop hop : wiring_.route(node)) {
-        accounts_[hop.entity].total_w += carried_w(power_w, hop.weight) - carried_w(before_w, hop.weight);
-    }
+    if (node_w_[node] != power_w) set(node, power_w, [](Index /*entity*/) {});
 }
 
 double Ledger::room_at_roots_w() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "topology.hpp"
 
@@ -84,6 +85,15 @@ public:
     explicit Ledger(const Topology& topology);
 
     void set(Index node, double power_w);
+    /// Calls `visit` with each entity above the node, once that has its new total.
+    template <class Visit>
+    void set(Index node, double power_w, Visit visit) {
+        const double before_w = std::exchange(node_w_[node], power_w);
+        for (const Hop hop : wiring_.route(node)) {
+            accounts_[hop.entity].total_w += carried_w(power_w, hop.weight) - carried_w(before_w, hop.weight);
+            visit(hop.entity);
+        }
+    }
     void rewire(Wiring wiring);
     /// Replaces the electrical limit, and keeps `reserve`, a share of both limits, out of reach.
     void set_limit(Index entity, double limit_w, double reserve = 0);
