@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "scheduler/blocks.hpp"
+#include "scheduler/x86_blocks.hpp"
 
 namespace joulie::core {
 namespace {
@@ -11,6 +11,11 @@ namespace {
 template <class Kernel>
 [[JOULIE_AVX2, gnu::flatten]] auto with_avx2(const Kernel& kernel) {
     return kernel(Avx2Blocks());
+}
+
+template <class Kernel>
+[[JOULIE_AVX512, gnu::flatten]] auto with_avx512(const Kernel& kernel) {
+    return kernel(Avx512Blocks());
 }
 #endif
 
@@ -23,6 +28,7 @@ template <class Kernel>
 template <class Kernel>
 auto with_blocks(const Kernel& kernel) {
 #ifdef __x86_64__
+    if (Avx512Blocks::supported()) return with_avx512(kernel);
     if (Avx2Blocks::supported()) return with_avx2(kernel);
 #endif
     return with_plain(kernel);

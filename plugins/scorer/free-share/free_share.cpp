@@ -38,24 +38,28 @@ template <bool kWithGpus>
     const float* const gpus = cluster.free_gpus;
     const Block* const blocks = blocks_.data();
     const size_t end = first + free_pct.size();
-    for (size_t node = first, count = 0; node < end; node += count) {
-        float* const out = free_pct.data() + (node - first);
-        const Block& block = blocks[node / kBlock];
-        count = std::min(end - node, kBlock - node % kBlock);
-        if (block.alike && count == kBlock) [[likely]] {
-            const auto same = [points = block.points](size_t /*i*/) { return points; };
+    float* out = free_pct.data();
+    for (size_t node = first; node < end;) {
+        const Block* block = blocks + node / kBlock;
+        for (size_t whole = node % kBlock == 0 ? (end - node) / kBlock : 0; whole > 0 && block->alike; --whole) {
+            const auto same = [points = block++->points](size_t /*i*/) { return points; };
             add_up<kWithGpus>(cores + node, gib + node, gpus + node, asked, same, kBlock, out);
-        } else {
-            const auto own = [core = &per_core_[node], gib = &per_gib_[node], gpu = &per_gpu_[node]](size_t i) {
-                return Amounts{core[i], gib[i], gpu[i]};
-            };
-            add_up<kWithGpus>(cores + node, gib + node, gpus + node, asked, own, count, out);
+            node += kBlock;
+            out += kBlock;
         }
+        if (node == end) return;
+        const size_t count = std::min(end - node, kBlock - node % kBlock);
+        const auto own = [core = &per_core_[node], gib = &per_gib_[node], gpu = &per_gpu_[node]](size_t i) {
+            return Amounts{core[i], gib[i], gpu[i]};
+        };
+        add_up<kWithGpus>(cores + node, gib + node, gpus + node, asked, own, count, out);
+        node += count;
+        out += count;
     }
 }
 
-JOULIE_VECTORISED void FreeShare::fill(const joulie_cluster& cluster, const Pod& pod, size_t first,
-                                       std::span<float> free_pct) const {
+JOULIE_VECTORISED_WIDE void FreeShare::fill(const joulie_cluster& cluster, const Pod& pod, size_t first,
+                                            std::span<float> free_pct) const {
     const Amounts asked{static_cast<float>(pod.cpu_cores), static_cast<float>(pod.memory_gib),
                         static_cast<float>(pod.gpus)};
     gpus_ == Gpus::kIncluded ? fill<true>(cluster, asked, first, free_pct)

@@ -1,10 +1,10 @@
-// The scheduler's short cuts against the plain loops: grades for amounts, and AVX2.
-
-#include "scheduler/blocks.hpp"
+// The scheduler's short cuts against the plain loops: grades for amounts, AVX2 and AVX-512.
 
 #include <gtest/gtest.h>
 
 #include <joulie/random.hpp>
+
+#include "scheduler/x86_blocks.hpp"
 
 namespace joulie::core {
 namespace {
@@ -45,16 +45,19 @@ Block<T> block_of(Draw draw) {
     return block;
 }
 
+template <class Kind>
 class Blocks : public testing::Test {
 protected:
     void SetUp() override {
-        if (!Avx2Blocks::supported()) GTEST_SKIP() << "this processor has no AVX2";
+        if (!Kind::supported()) GTEST_SKIP() << "this processor lacks these instructions";
     }
-
-    Random random{1};
 };
 
-TEST_F(Blocks, FindTheSameNodesByAmountsAndByGrades) {
+using Kinds = testing::Types<Avx2Blocks, Avx512Blocks>;
+TYPED_TEST_SUITE(Blocks, Kinds);
+
+TYPED_TEST(Blocks, FindTheSameNodesByAmountsAndByGrades) {
+    Random random(1);
     const auto amount = [&] { return static_cast<float>(random.below(9)) / 2; };
     const auto profiles = [&] { return random.below(8); };
     size_t found = 0;
@@ -69,9 +72,9 @@ TEST_F(Blocks, FindTheSameNodesByAmountsAndByGrades) {
         for (uint32_t i = 0; i < kBlock; ++i) grades.set(i, Grades::of({cpu[i], memory[i], gpus[i]}));
 
         const uint64_t nodes = PlainBlocks::feasible(room, demand, access);
-        ASSERT_EQ(Avx2Blocks::feasible(room, demand, access), nodes);
+        ASSERT_EQ(TypeParam::feasible(room, demand, access), nodes);
         ASSERT_EQ(PlainBlocks::feasible(grades, Grades::of(demand), access), nodes);
-        ASSERT_EQ(Avx2Blocks::feasible(grades, Grades::of(demand), access), nodes);
+        ASSERT_EQ(TypeParam::feasible(grades, Grades::of(demand), access), nodes);
         found += static_cast<size_t>(std::popcount(nodes));
     }
     EXPECT_GT(found, 1000U);
@@ -90,11 +93,12 @@ void expect_marks_and_places(uint64_t nodes) {
     }
 }
 
-TEST_F(Blocks, MarkAndCountTheNodesOfASet) {
+TYPED_TEST(Blocks, MarkAndCountTheNodesOfASet) {
+    Random random(1);
     for (int round = 0; round < 500; ++round) {
         const uint64_t nodes = random.bits();
         expect_marks_and_places<PlainBlocks>(nodes);
-        expect_marks_and_places<Avx2Blocks>(nodes);
+        expect_marks_and_places<TypeParam>(nodes);
     }
 }
 
@@ -117,7 +121,8 @@ auto ranked(const Block<uint8_t>& marks, const Block<float>& first, const Block<
     return tame ? std::optional(std::pair(totals, best_of<Kind>(marks, totals))) : std::nullopt;
 }
 
-TEST_F(Blocks, GiveTheSameTotalsAndRefuseTheSameScores) {
+TYPED_TEST(Blocks, GiveTheSameTotalsAndRefuseTheSameScores) {
+    Random random(1);
     constexpr std::array kEdges{-1.0F, -1.001F, -0.0F, 101.0F, 101.001F, INFINITY, -INFINITY, NAN, -NAN};
     const auto score = [&] {
         return random.chance(0.02) ? kEdges[random.below(kEdges.size())] : 12.3F * static_cast<float>(random.below(9));
@@ -127,8 +132,8 @@ TEST_F(Blocks, GiveTheSameTotalsAndRefuseTheSameScores) {
         const auto marks = block_of<uint8_t>([&] { return random.below(2); });
         const auto first = block_of<float>(score), second = block_of<float>(score);
         const auto plain = ranked<PlainBlocks>(marks, first, second);
-        ASSERT_EQ(ranked<Avx2Blocks>(marks, first, second), plain);
-        ASSERT_EQ(best_of<Avx2Blocks>(marks, first), best_of<PlainBlocks>(marks, first));
+        ASSERT_EQ(ranked<TypeParam>(marks, first, second), plain);
+        ASSERT_EQ(best_of<TypeParam>(marks, first), best_of<PlainBlocks>(marks, first));
         refused += plain ? 0 : 1;
     }
     EXPECT_GT(refused, 200);
