@@ -147,7 +147,7 @@ uint32_t CatalogueHardware::open(const PartRequest& request, Part& part) {
 }
 
 uint32_t CatalogueHardware::open_cpu(const PartRequest& request, Part& part) {
-    CpuEntry& cpu = open_cpus_.emplace_back(cpu_for(request));
+    CpuEntry& cpu = *open_cpus_.emplace_back(std::make_unique<CpuEntry>(cpu_for(request)));
     const uint32_t sockets = request.sockets > 0 ? request.sockets : cpu.sockets;
     if (cpu.sockets > 0 && sockets != cpu.sockets) {
         const double factor = static_cast<double>(sockets) / cpu.sockets;
@@ -171,7 +171,7 @@ uint32_t CatalogueHardware::open_cpu(const PartRequest& request, Part& part) {
 }
 
 uint32_t CatalogueHardware::open_gpu(const PartRequest& request, Part& part) {
-    GpuEntry& gpu = open_gpus_.emplace_back(gpu_for(request));
+    GpuEntry& gpu = *open_gpus_.emplace_back(std::make_unique<GpuEntry>(gpu_for(request)));
     override_gpu(gpu, Value(request.profile));
     describe(gpu, part);
     return static_cast<uint32_t>(2 * (open_gpus_.size() - 1) + JOULIE_GPU);
@@ -179,13 +179,13 @@ uint32_t CatalogueHardware::open_gpu(const PartRequest& request, Part& part) {
 
 void CatalogueHardware::evaluate(uint32_t handle, const DeviceBatch& batch) {
     if (handle % 2 == JOULIE_CPU) {
-        const CpuModel& cpu = open_cpus_[handle / 2].model;
+        const CpuModel& cpu = open_cpus_[handle / 2]->model;
         fill(batch, [&](uint32_t row) {
             return operate(cpu, batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row],
                            batch.thermal_throttle[row]);
         });
     } else {
-        const GpuModel& gpu = open_gpus_[handle / 2].model;
+        const GpuModel& gpu = open_gpus_[handle / 2]->model;
         fill(batch, [&](uint32_t row) {
             return operate(gpu, batch.utilization[row], batch.cap_w[row], batch.thermal_throttle[row]);
         });

@@ -1,8 +1,8 @@
 // The base of every hardware plugin whose parts are numbers for the shared formulas.
 #pragma once
 
-#include <deque>
 #include <joulie/hardware.hpp>
+#include <memory>
 
 #include "hardware/model/catalogue.hpp"
 
@@ -37,9 +37,9 @@ private:
 
     Host host_;
     Catalogue catalogue_;
-    // Deques, since the host keeps pointers to their strings. A handle is 2 * index + kind.
-    std::deque<CpuEntry> open_cpus_;
-    std::deque<GpuEntry> open_gpus_;
+    // They stay in place, since the host keeps pointers to their strings. A handle is 2 * index + kind.
+    std::vector<std::unique_ptr<CpuEntry>> open_cpus_;
+    std::vector<std::unique_ptr<GpuEntry>> open_gpus_;
 };
 
 class CpuCatalogue : public CatalogueHardware {

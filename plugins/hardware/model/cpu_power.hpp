@@ -19,8 +19,8 @@ using Curve = std::vector<CurvePoint>;
 
 inline double interpolate_w(const Curve& curve, double load) {
     // Most curves have even steps, so this guess is nearly always right.
-    const size_t last = curve.size() - 1;
-    size_t above = std::min(last, 1 + static_cast<size_t>(std::max(0.0, load) * static_cast<double>(last)));
+    const int last = static_cast<int>(curve.size()) - 1;
+    int above = std::min(last, 1 + static_cast<int>(std::clamp(load, 0.0, 1.0) * last));
     while (above > 1 && curve[above - 1].load > load) --above;
     while (above < last && curve[above].load <= load) ++above;
     const CurvePoint& low = curve[above - 1];
@@ -55,9 +55,10 @@ struct CpuModel {
 
 /// Power above idle at full frequency.
 inline double dynamic_w(const CpuModel& cpu, double load) {
-    if (load <= 0) return 0;
     if (load >= 1) return cpu.max_w - cpu.idle_w;
-    if (!cpu.curve.empty()) return interpolate_w(cpu.curve, load) - cpu.idle_w;
+    // Whether a node is idle cannot be predicted, and a curve needs no branch for it.
+    if (!cpu.curve.empty()) return interpolate_w(cpu.curve, std::max(load, 0.0)) - cpu.idle_w;
+    if (load <= 0) return 0;
     return (cpu.max_w - cpu.idle_w) * (cpu.alpha == 1 ? load : std::pow(load, cpu.alpha));
 }
 
@@ -65,6 +66,8 @@ inline double dynamic_w(const CpuModel& cpu, double load) {
 inline OperatingPoint operate(const CpuModel& cpu, double load, double cap_w, double frequency_limit,
                               double thermal_throttle) {
     const double full_w = dynamic_w(cpu, load);
+    if (frequency_limit >= 1 && thermal_throttle <= 0 && cpu.idle_w + full_w <= cap_w) [[likely]]
+        return {cpu.idle_w + full_w, 1, false};
     const auto at = [&](double frequency) {
         const double share = frequency < 1 && full_w > 0 ? std::pow(frequency, cpu.beta) : 1;
         return OperatingPoint{cpu.idle_w + full_w * share, frequency, false};
