@@ -47,15 +47,29 @@ using Pair = double __attribute__((vector_size(2 * sizeof(double))));
     // Adding this rounds to a whole number, which is left in the low bits.
     constexpr double kRounder = 0x1.8p52;
 
-    const Pair rounded = taus * (kParts / std::numbers::ln2) + kRounder;
-    const Pair x = (rounded - kRounder) * (std::numbers::ln2 / kParts) - taus;
+    static constexpr auto kTwice = [](double value) { return Pair{value, value}; };
+    static constexpr struct Constants {
+        Pair per_tau, per_part, rounder, at_rest;
+        std::array<Pair, 6> terms;
+    } kConstants{kTwice(kParts / std::numbers::ln2),
+                 kTwice(std::numbers::ln2 / kParts),
+                 kTwice(kRounder),
+                 kTwice(kTimeConstantsToRest),
+                 {kTwice(1), kTwice(1.0 / 2), kTwice(1.0 / 6), kTwice(1.0 / 24), kTwice(1.0 / 120), kTwice(1.0 / 720)}};
+    // If GCC sees the constants, it builds each pair anew from one number.
+    const Constants* k = &kConstants;
+    asm("" : "+r"(k));
+
+    const Pair rounded = taus * k->per_tau + k->rounder;
+    const Pair x = (rounded - k->rounder) * k->per_part - taus;
     const auto parts = std::bit_cast<Bits>(rounded);
     const Pair root{kRoots[parts[0] % kParts], kRoots[parts[1] % kParts]};
     const auto scale = std::bit_cast<Pair>(std::bit_cast<Bits>(root) - (parts / kParts << 52U));
     const Pair square = x * x;
+    const auto& terms = k->terms;
     const Pair series =
-        1 + x + square * (1.0 / 2 + x * (1.0 / 6) + square * (1.0 / 24 + x * (1.0 / 120) + square * (1.0 / 720)));
-    return taus < kTimeConstantsToRest ? scale * series : Pair{};
+        terms[0] + x + square * (terms[1] + x * terms[2] + square * (terms[3] + x * terms[4] + square * terms[5]));
+    return taus < k->at_rest ? scale * series : Pair{};
 }
 
 }  // namespace joulie::core

@@ -17,6 +17,9 @@ namespace {
 constexpr uint64_t kMostCallsInVain = 10'000;
 constexpr Duration kTimeToRest = kHour;
 
+/// `std::min` of a list is a loop through memory.
+Time earliest(Time time, auto... others) { return ((time = std::min(time, others)), ...); }
+
 std::unique_ptr<Queue> make_queue(const Tree& scheduler, Queue::Context context) {
     const std::string& discipline = scheduler["discipline"].text;
     if (discipline == "kubernetes") return make_indexed_queue(std::move(context));
@@ -50,6 +53,7 @@ Engine::Engine(Environment& environment, const Tree& config, Observer& observer,
     }
     if (allocation_.active()) physics_.divider = &sharing_;
     offer_view();
+    physics_.reserve(factory_.nodes());
     bulletin_.cluster = &table_.view;
     adopt_nodes();
     if (config["backend"]) backend_ = std::make_unique<Backend>(*this, environment, config, open_ended);
@@ -81,12 +85,12 @@ void Engine::adopt_nodes() {
 }
 
 Time Engine::next_change() const {
-    return std::min({physics_.next_event(), arrivals_.next_time(), policies_.next_call(), next_release(),
-                     allocation_.next_preemption()});
+    return earliest(physics_.next_event(), arrivals_.next_time(), policies_.next_call(), next_release(),
+                    allocation_.next_preemption());
 }
 
 Time Engine::next_event() const {
-    return std::min({next_change(), facility_.next_close(), telemetry_.next_twin_refresh(), next_sample_});
+    return earliest(next_change(), facility_.next_close(), telemetry_.next_twin_refresh(), next_sample_);
 }
 
 void Engine::advance(Time until) {
@@ -145,10 +149,10 @@ void Engine::play() {
     if (facility_.next_close() <= now()) facility_.close_period();
     do {
         complete();
-        policies_.reconcile(true);
+        if (policies_.next_call() <= now()) policies_.reconcile(true);
         if (telemetry_.next_twin_refresh() <= now()) twins_changed_ = telemetry_.refresh_twins();
-        policies_.reconcile(false);
-        arrive(now());
+        if (policies_.next_call() <= now()) policies_.reconcile(false);
+        if (std::min(next_release(), arrivals_.next_time()) <= now()) arrive(now());
         schedule();
         if (allocation_.active()) make_room();
         if (physics_.next_event() > now()) policies_.report_power();

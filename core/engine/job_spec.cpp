@@ -25,6 +25,9 @@ constexpr std::array kClassDefaults{
 };
 constexpr double kDefaultGpuFeed = 0.45;
 constexpr std::array kResources{&Request::millicores, &Request::memory_bytes, &Request::gpu_millionths};
+constexpr std::array kShares{&Job::cpu_utilization,   &Job::gpu_utilization,  &Job::cpu_sensitivity,
+                             &Job::gpu_sensitivity,   &Job::memory_intensity, &Job::io_intensity,
+                             &Job::cpu_feed_intensity};
 
 double or_default(double share, double otherwise) { return share == JOULIE_UNSET ? otherwise : share; }
 
@@ -81,6 +84,10 @@ std::vector<Job> cut(const Job& job, const Request& room, size_t count) {
     return result;
 }
 
+[[gnu::cold, gnu::noinline, noreturn]] void refuse_amount(const Job& job, const char* name, double most, double value) {
+    refuse_job(job, fmt::format("{} must be from 0 to {}, not {}", name, most, value));
+}
+
 void check_service(const Job& job) {
     const joulie_service& service = *job.service;
     if (!JOULIE_HAS(joulie_service, &service, sibling_penalty) || service.name == nullptr || service.load == nullptr ||
@@ -117,8 +124,7 @@ void refuse_job(const Job& job, const std::string& message) {
 
 void check_job(const Job& job) {
     const auto within = [&](double value, double most, const char* name) {
-        if (!(value >= 0 && value <= most))
-            refuse_job(job, fmt::format("{} must be from 0 to {}, not {}", name, most, value));
+        if (!(value >= 0 && value <= most)) refuse_amount(job, name, most, value);
     };
     if (job.id == nullptr || *job.id == '\0') refuse_job(job, "it needs an id");
     if (job.submit < 0 || to_seconds(job.submit) > kMaxSimulatedS) {
@@ -131,10 +137,9 @@ void check_job(const Job& job) {
     within(job.cpu_units, 1e18, "its CPU work");
     within(job.gpu_units, 1e18, "its GPU work");
     within(job.gang_size, kMaxGangSize, "its gang's size");
-    for (const double share : {job.cpu_utilization, job.gpu_utilization, job.cpu_sensitivity, job.gpu_sensitivity,
-                               job.memory_intensity, job.io_intensity, job.cpu_feed_intensity}) {
-        if (share != JOULIE_UNSET) within(share, 1, "each utilisation, sensitivity and intensity");
-    }
+#pragma GCC unroll 8
+    for (const auto share : kShares)
+        within(or_default(job.*share, 0), 1, "each utilisation, sensitivity and intensity");
     if (job.service != nullptr) check_service(job);
     if (job.gpus > 1 && job.gpus != std::floor(job.gpus)) refuse_job(job, "ask for whole GPUs, or a fraction of one");
     if (job.gpu_units > 0 && job.gpus == 0) refuse_job(job, "it has GPU work but asks for no GPU");

@@ -64,6 +64,7 @@ struct NodeRun {
     Device cpu;
     boost::container::small_vector<Resident, kResidentsInNode> residents;
     PodState* next_to_end = nullptr;  ///< As of the last update. A long list of residents lies outside the node.
+    int64_t microwatts = 0;
 
     const NodeType& type() const { return model->type; }
     double power_w() const { return cpu.power_w + gpus.power_w; }

@@ -28,6 +28,13 @@ template <uint32_t kKind>
 
 }  // namespace
 
+void Physics::reserve(const std::deque<NodeSpec>& specs) {
+    size_t gpus = 0;
+    for (const NodeSpec& spec : specs) gpus += spec.info.gpu_count;
+    nodes_.reserve(specs.size());
+    gpus_.reserve(gpus);
+}
+
 void Physics::add_node() {
     const auto node = static_cast<uint32_t>(nodes_.size());
     const NodeType& type = *table_.spec(node).type;
@@ -132,6 +139,7 @@ void Physics::update_stale() {
 inline void Physics::update(uint32_t node) {
     NodeRun& run = nodes_[node];
     const double before_w = run.power_w();
+    const int64_t before = meter_.microwatts();
     if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, before_w);
     const PodGroup divided = divider != nullptr ? divide(node) : PodGroup();
 
@@ -142,8 +150,9 @@ inline void Physics::update(uint32_t node) {
     const bool cpu_changed = cpu_due && drive<JOULIE_CPU>(run, run.cpu, 1);
     const uint64_t changed_gpus = run.stale_gpus != 0 ? drive_gpus(run) : 0;
     if (std::exchange(run.caps_changed, false)) sum_caps(node);
-    table_.power_w[node] = static_cast<double>(millionths(run.power_w())) / 1e6;
-    if (watch_power && run.power_w() != before_w) power_changed.insert(node);
+    const int64_t rise = meter_.microwatts() - before;
+    table_.power_w[node] = static_cast<double>(run.microwatts += rise) / 1e6;
+    if (watch_power && rise != 0) power_changed.insert(node);
     updated.insert(node);
 
     pace_residents(run, cpu_changed || divider != nullptr, changed_gpus);

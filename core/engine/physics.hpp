@@ -1,6 +1,7 @@
 // Power, heat and progress. It knows loads and caps, and never who set them.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "cluster/node_table.hpp"
@@ -29,6 +30,8 @@ public:
 
     explicit Physics(NodeTable& table) : table_(table) {}
 
+    /// For the first nodes. Growing step by step would fill several large pages in vain.
+    void reserve(const std::deque<NodeSpec>& specs);
     /// For the table's newest row. The node starts idle, at its idle temperature.
     void add_node();
 

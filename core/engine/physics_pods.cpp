@@ -61,8 +61,6 @@ inline void Physics::book(PodState& pod, bool present) {
 
 void Physics::start(PodState& pod) {
     const uint32_t node = pod.view.node;
-
-    prefetch_gpus(node, pod.view.gpu_mask);
     mark_stale(node);
     book<JOULIE_CPU>(pod, true);
     book<JOULIE_GPU>(pod, true);

@@ -49,12 +49,6 @@ void Policies::start() {
     }
 }
 
-Time Policies::next_call() const {
-    Time next = kNever;
-    for (const Entry& policy : entries_) next = std::min({next, policy.plan.next_call, policy.change_call});
-    return next;
-}
-
 void Policies::reconcile(bool before_operator) {
     const Time now = table_.view.now;
     for (Entry& policy : entries_) {

@@ -20,7 +20,11 @@ public:
     /// Once the cluster's view is whole.
     void start();
 
-    Time next_call() const;
+    Time next_call() const {
+        Time next = kNever;
+        for (const Entry& policy : entries_) next = std::min(next, std::min(policy.plan.next_call, policy.change_call));
+        return next;
+    }
     /// Those that are due, of the ones that run before the operator or of the others.
     void reconcile(bool before_operator);
     /// A pod has arrived, started or ended, or a node was added.

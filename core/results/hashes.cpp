@@ -9,6 +9,11 @@
 #include <fstream>
 #include <vector>
 
+// This makes the calls below use AVX2 where the processor has it.
+#if __has_include(<xxh_x86dispatch.h>) && defined(__x86_64__)
+#include <xxh_x86dispatch.h>
+#endif
+
 namespace joulie::core {
 namespace {
 

@@ -19,13 +19,14 @@ void Capacity::add_node() {
     publish(node);
 }
 
-void Capacity::take(PodState& pod, uint32_t node) {
+void Capacity::take(PodState& pod, uint32_t node, uint64_t gpus) {
     pod.view.node = node;
-    pod.view.gpu_mask = choose_gpus(nodes_[node], pod.request);
+    pod.view.gpu_mask = gpus;
     book(pod, 1);
 }
 
-uint64_t Capacity::choose_gpus(const NodeRoom& room, const Request& request) const {
+uint64_t Capacity::choose_gpus(uint32_t node, const Request& request) const {
+    const NodeRoom& room = nodes_[node];
     uint64_t fullest = 0;
     int64_t least = Request::kWholeGpu;
     for_each_bit(request.is_fraction() ? room.shared_gpus : 0, [&](uint32_t gpu) {

@@ -22,9 +22,11 @@ public:
     /// For the table's newest row.
     void add_node();
 
-    /// Sets the pod's node and GPUs. A fraction takes the fullest GPU that it fits, and whole GPUs the first empty
-    /// ones.
-    void take(PodState& pod, uint32_t node);
+    /// A fraction takes the fullest GPU that it fits, and whole GPUs the first empty ones.
+    uint64_t choose_gpus(uint32_t node, const Request& request) const;
+    /// Sets the pod's node and GPUs.
+    void take(PodState& pod, uint32_t node, uint64_t gpus);
+    void take(PodState& pod, uint32_t node) { take(pod, node, choose_gpus(node, pod.request)); }
     /// Leaves the pod's node and GPUs as they are, for the record.
     void give_back(const PodState& pod) { book(pod, -1); }
 
@@ -76,7 +78,6 @@ private:
         Request lent, booked;
     };
 
-    uint64_t choose_gpus(const NodeRoom& room, const Request& request) const;
     void book_gpus(NodeRoom& room, const PodState& pod, int sign);
     /// `sign` is 1 to take and -1 to give back.
     void book(const PodState& pod, int sign);

@@ -85,7 +85,9 @@ bool Placer::reserve_each(PodGroup pods, uint32_t (Placer::*choose)(const PodSta
         physics_.prefetch_pages(node);
         capacity_.prefetch(node);
         physics_.prefetch_node(node);
-        capacity_.take(*pods[placed], node);
+        const uint64_t gpus = capacity_.choose_gpus(node, pods[placed]->request);
+        physics_.prefetch_gpus(node, gpus);
+        capacity_.take(*pods[placed], node, gpus);
     }
     return true;
 }

@@ -26,7 +26,7 @@ char* put_seconds(char* out, Time time);
 
 /// A cell, kept at a fixed size so that a copy takes no branch.
 template <size_t kRoom>
-struct Cells {
+struct alignas(32) Cells {
     static_assert(kRoom < 256);
 
     std::array<char, kRoom> text;

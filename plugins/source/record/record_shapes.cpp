@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstring>
 #include <joulie/units.hpp>
+#include <memory>
 #include <span>
 
 namespace joulie::trace {
@@ -163,9 +164,8 @@ RecordShapes::Fixed::Fixed(std::string_view text) : size(text.copy(bytes.data(),
 
 [[gnu::always_inline]] inline bool RecordShapes::Fixed::starts(const char* text) const {
     using Words = uint64_t __attribute__((vector_size(16)));
-    const auto differing = [&](size_t at) {
-        return (load<Words>(text + at) & load<Words>(&mask[at])) ^ load<Words>(&bytes[at]);
-    };
+    const auto own = [](const char* aligned) { return load<Words>(std::assume_aligned<sizeof(Words)>(aligned)); };
+    const auto differing = [&](size_t at) { return (load<Words>(text + at) & own(&mask[at])) ^ own(&bytes[at]); };
     const Words both = differing(0) | differing(sizeof(Words));
     return (both[0] | both[1]) == 0;
 }

@@ -34,9 +34,10 @@ constexpr size_t kWord = sizeof(uint64_t);
 constexpr size_t kWords = sizeof(Job) / kWord;
 static_assert(kWords * kWord == sizeof(Job) && kWords <= 32);
 
-uint64_t word_of(const Job& job, size_t index) {
-    uint64_t word = 0;
-    std::memcpy(&word, reinterpret_cast<const char*>(&job) + index * kWord, kWord);
+template <class Word = uint64_t>
+Word word_of(const Job& job, size_t index) {
+    Word word;
+    std::memcpy(&word, reinterpret_cast<const char*>(&job) + index * kWord, sizeof word);
     return word;
 }
 
@@ -116,10 +117,12 @@ const std::string& Spool::add(const Job& job) {
 
 void Spool::note_words_in_use(const Job& job) {
     const auto departure = [&](size_t i) { return (word_of(job, i) ^ word_of(default_, i)) & word_of(watched_, i); };
-    uint64_t any = 0;
-#pragma GCC unroll 32
-    for (size_t i = 0; i < kWords; ++i) any |= departure(i);
-    for (size_t i = 0; any != 0 && i < kWords; ++i) {
+    using Two = uint64_t __attribute__((vector_size(2 * kWord)));
+    Two any{departure(kWords - 1), 0};
+#pragma GCC unroll 16
+    for (size_t i = 0; i + 1 < kWords; i += 2)
+        any |= (word_of<Two>(job, i) ^ word_of<Two>(default_, i)) & word_of<Two>(watched_, i);
+    for (size_t i = 0; (any[0] | any[1]) != 0 && i < kWords; ++i) {
         if (departure(i) == 0) continue;
         words_in_use_ |= 1U << i;
         std::memset(reinterpret_cast<char*>(&watched_) + i * kWord, 0, kWord);
