@@ -23,7 +23,7 @@ option(JOULIE_WERROR "Treat warnings as errors" OFF)
 set(JOULIE_SANITIZE "" CACHE STRING "Clang's sanitizers to build with, such as address,undefined")
 
 add_compile_options(-Wall -Wextra "$<$<BOOL:${JOULIE_WERROR}>:-Werror>")
-# No fused multiply-add, so that results are the same with and without AVX2. The other two let loops vectorise.
+# No fused multiply-add, so that results are the same with any vector instructions. The other two let loops vectorise.
 add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 # GCC 12 warns falsely about std::string concatenation (its bug 105651).
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
