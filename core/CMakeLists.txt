@@ -21,6 +21,13 @@ file(GLOB hot CONFIGURE_DEPENDS "engine/*.cpp" "scheduler/*.cpp" "cluster/node_t
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS
   "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-flto=auto;-fno-tree-slp-vectorize>")
 
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::xxhash)
+check_symbol_exists(XXH3_128bits_update_dispatch xxh_x86dispatch.h JOULIE_XXH_DISPATCH)
+if(JOULIE_XXH_DISPATCH)
+  set_source_files_properties(results/hashes.cpp PROPERTIES COMPILE_DEFINITIONS JOULIE_XXH_DISPATCH)
+endif()
+
 add_executable(joulie-host cli/main.cpp)
 target_link_libraries(joulie-host PRIVATE joulie-core)
 set_target_properties(joulie-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -45,7 +45,7 @@ void Physics::add_node() {
     run.gpu_count = static_cast<uint8_t>(type.info.gpu_count);
     run.caps_changed = true;
     run.gpus.since = run.updated_at = now();
-    first_gpus_.push_back(run.first_gpu);
+    if (node % kBlock == 0) gpu_guesses_.push_back({run.first_gpu, run.gpu_count});
     gpus_.resize(gpus_.size() + run.gpu_count);
     appointments_.emplace_back();
     timers_.add_node();

@@ -65,7 +65,8 @@ public:
     /// Only a line of the node and of its GPUs: finding their pages takes long, but can be done side by side.
     void prefetch_pages(uint32_t node) const {
         prefetch(&nodes_[node], 1);
-        prefetch(gpus_.data() + first_gpus_[node], 1);
+        const GpuGuess guess = gpu_guesses_[node / kBlock];
+        prefetch(gpus_.data() + std::min<size_t>(guess.first + node % kBlock * guess.each, gpus_.size()), 1);
     }
 
     void prefetch_pods(uint32_t node) const {
@@ -77,7 +78,7 @@ public:
             prefetch(&run.residents[i], 1);
     }
     void prefetch_gpus(uint32_t node, uint64_t mask) const {
-        for_each_bit(mask, [&](uint32_t gpu) { prefetch(&gpus_[first_gpus_[node] + gpu]); });
+        for_each_bit(mask, [&](uint32_t gpu) { prefetch(&gpus_[nodes_[node].first_gpu + gpu]); });
     }
 
     const NodeRun& node(uint32_t index) const { return nodes_[index]; }
@@ -105,6 +106,11 @@ private:
     struct Appointments {
         Time wake_at = kNever;
         Time divide_at = kNever;
+    };
+
+    /// Where a block's GPUs lie if all its nodes are like the first, for before a node is in the cache.
+    struct GpuGuess {
+        uint32_t first, each;
     };
 
     Time now() const { return table_.view.now; }
@@ -142,7 +148,7 @@ private:
     std::map<const NodeType*, NodeModel> models_;
     LargeVector<NodeRun> nodes_;
     LargeVector<Device> gpus_;
-    std::vector<uint32_t> first_gpus_;  ///< As in `nodes_`, for before a node is in the cache.
+    std::vector<GpuGuess> gpu_guesses_;  ///< By block.
     std::vector<Appointments> appointments_;
     Timers timers_;
     NodeSet stale_;

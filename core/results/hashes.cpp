@@ -10,7 +10,7 @@
 #include <vector>
 
 // This makes the calls below use AVX2 where the processor has it.
-#if __has_include(<xxh_x86dispatch.h>) && defined(__x86_64__)
+#ifdef JOULIE_XXH_DISPATCH
 #include <xxh_x86dispatch.h>
 #endif
 

@@ -183,10 +183,11 @@ std::optional<uint32_t> Window::best_by(const float* scores, float most, uint64_
         for (Tie& tie : std::span(first, last)) {
             tie.before = tied;
             const size_t position = size_t{tie.block} * kBlock;
-            tie.nodes = blocks.equal_to(scores + position, best) & blocks.marked(&marks_[position]);
+            tie.nodes = blocks.equal_to(scores + position, best) & blocks.marked(&marks_[position]) &
+                        found_in_[tie.block].nodes;
             tied += count_of(tie.nodes);
         }
-        if (tied == 0) return JOULIE_NONE;  // A scorer has cleared every mark.
+        if (tied == 0) return JOULIE_NONE;  // A scorer has changed the marks.
         const auto rank = static_cast<uint32_t>(draw % tied);
         const Tie* tie = first;
         for (const Tie& later : std::span(first + 1, last)) tie += later.before <= rank ? 1 : 0;

@@ -20,7 +20,7 @@ using Curve = std::vector<CurvePoint>;
 inline double interpolate_w(const Curve& curve, double load) {
     // Most curves have even steps, so this guess is nearly always right.
     const int last = static_cast<int>(curve.size()) - 1;
-    int above = std::min(last, 1 + static_cast<int>(std::clamp(load, 0.0, 1.0) * last));
+    int above = std::min(last, 1 + static_cast<int>(std::min(1.0, std::max(0.0, load)) * last));
     while (above > 1 && curve[above - 1].load > load) --above;
     while (above < last && curve[above].load <= load) ++above;
     const CurvePoint& low = curve[above - 1];
