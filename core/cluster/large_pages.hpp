@@ -34,7 +34,7 @@ struct LargePages {
 private:
     static constexpr size_t kPage = size_t{2} << 20U;
 
-    static size_t unit_for(size_t count) { return count * sizeof(T) >= kPage / 8 ? kPage : kCacheLine; }
+    static size_t unit_for(size_t count) { return count * sizeof(T) >= kPage / 4 ? kPage : kCacheLine; }
 };
 
 /// Starts on a cache line.

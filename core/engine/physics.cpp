@@ -148,6 +148,7 @@ inline void Physics::update(uint32_t node) {
     });
     const bool cpu_due = std::exchange(run.cpu_stale, false) || run.cpu.next_step <= now();
     const bool cpu_changed = cpu_due && drive<JOULIE_CPU>(run, run.cpu, 1);
+    book_new_gpu_work(run);
     const uint64_t changed_gpus = run.stale_gpus != 0 ? drive_gpus(run) : 0;
     if (std::exchange(run.caps_changed, false)) sum_caps(node);
     const int64_t rise = meter_.microwatts() - before;

@@ -35,7 +35,7 @@ public:
     /// For the table's newest row. The node starts idle, at its idle temperature.
     void add_node();
 
-    /// On the pod's `view.node`.
+    /// On the pod's `view.node`. Its GPUs take its load at the next `flush`.
     void start(PodState& pod);
     /// Before it has ended.
     void stop(PodState& pod);
@@ -123,6 +123,8 @@ private:
     /// Puts the pod's work of this kind on its devices, at its present load or at none.
     template <uint32_t kKind>
     void book(PodState& pod, bool present);
+    /// Comes after the CPU's update, which gives the GPUs time to reach the cache.
+    void book_new_gpu_work(const NodeRun& run);
     /// Of those that are due. The ones that are then done leave the node.
     void finish_residents(NodeRun& run, std::vector<PodState*>& ended);
     void finish_work(PodState& pod, std::vector<PodState*>& ended);

@@ -63,8 +63,13 @@ void Physics::start(PodState& pod) {
     const uint32_t node = pod.view.node;
     mark_stale(node);
     book<JOULIE_CPU>(pod, true);
-    book<JOULIE_GPU>(pod, true);
     nodes_[node].residents.push_back({&pod, pod.view.gpu_mask});
+}
+
+void Physics::book_new_gpu_work(const NodeRun& run) {
+    for (size_t i = run.first_unpaced; i < run.residents.size(); ++i) {
+        if (run.residents[i].end == Resident::kUnpaced) book<JOULIE_GPU>(*run.residents[i].pod, true);
+    }
 }
 
 void Physics::stop(PodState& pod) {

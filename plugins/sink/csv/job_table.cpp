@@ -1,5 +1,6 @@
 #include "job_table.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace joulie::csv {
@@ -46,9 +47,11 @@ void JobTable::close() {
     const Cluster cluster = run_.cluster();
     while (names_.size() < cluster.size())
         names_.push_back(NameCell::of(cluster.node(static_cast<uint32_t>(names_.size())).name()));
-    for (const Row& row : rows_) {
-        if (row.node != kNone) __builtin_prefetch(&names_[row.node]);
-    }
+    // Fetched side by side, since few are in the cache. A processor drops most of so many prefetches.
+    std::array<NameCell, kRowsAtOnce> names;
+    std::ranges::transform(rows_, names.begin(),
+                           [&](const Row& row) { return row.node != kNone ? names_[row.node] : NameCell{}; });
+    const NameCell* next_name = names.data();
 
     const Kept* kept = kept_.data();
     const char* texts = texts_.data();
@@ -59,8 +62,8 @@ void JobTable::close() {
     for (const Row& row : rows_) {
         write_kept();
         file_.cells(classes_.at(row.trace_class)).cells(classes_.at(row.workload_class));
-        if (row.node != kNone && names_[row.node].size > 0) {
-            file_.cells(names_[row.node]);
+        if (const NameCell& name = *next_name++; name.size > 0) {
+            file_.cells(name);
         } else {
             file_.text(row.node != kNone ? cluster.node(row.node).name() : "");
         }
