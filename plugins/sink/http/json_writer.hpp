@@ -29,9 +29,9 @@ inline char* print_number(char* out, double number) {
     }
     if (!(number > 0.01 && number < 1e7)) return std::to_chars(out, limit, number).ptr;
     const int64_t scaled = std::llrint(number * kScale);
-    char* const point = std::to_chars(out, limit, scaled / kScale).ptr;
+    char* const point = std::to_chars(out, out + 8, scaled / kScale).ptr;
     // The added 1 keeps the leading zeros, and then becomes the point.
-    out = std::to_chars(point, limit, static_cast<uint32_t>(kScale + scaled % kScale)).ptr;
+    out = std::to_chars(point, point + 8, static_cast<uint32_t>(kScale + scaled % kScale)).ptr;
     *point = '.';
     while (out[-1] == '0') --out;
     return out - 1 == point ? point : out;
