@@ -69,8 +69,8 @@ inline std::optional<double> parse_quantity(std::string_view text) {
     using Suffix = std::pair<std::string_view, double>;
     constexpr std::array kSuffixes{
         Suffix{"", 1},        Suffix{"Gi", 0x1p30}, Suffix{"Mi", 0x1p20}, Suffix{"Ki", 0x1p10}, Suffix{"Ti", 0x1p40},
-        Suffix{"Pi", 0x1p50}, Suffix{"k", 1e3},     Suffix{"M", 1e6},     Suffix{"G", 1e9},     Suffix{"T", 1e12},
-        Suffix{"P", 1e15},    Suffix{"u", 1e-6},    Suffix{"n", 1e-9}};
+        Suffix{"Pi", 0x1p50}, Suffix{"Ei", 0x1p60}, Suffix{"k", 1e3},     Suffix{"M", 1e6},     Suffix{"G", 1e9},
+        Suffix{"T", 1e12},    Suffix{"P", 1e15},    Suffix{"E", 1e18},    Suffix{"u", 1e-6},    Suffix{"n", 1e-9}};
     text = trim(text);
     const auto number = take_number(text);
     if (!number || *number < 0 || *number > 1e30) return std::nullopt;

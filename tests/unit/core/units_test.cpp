@@ -19,6 +19,9 @@ TEST(Units, Quantities) {
     EXPECT_EQ(parse_quantity("2k"), 2000);
     EXPECT_EQ(parse_quantity("1.5Gi"), 1610612736);
     EXPECT_EQ(parse_quantity("1e3"), 1000);
+    EXPECT_EQ(parse_quantity("1E3"), 1000);
+    EXPECT_EQ(parse_quantity("2E"), 2e18);
+    EXPECT_EQ(parse_quantity("1Ei"), 0x1p60);
     for (const char* text : {"", "Gi", "1GB", "1gi", "-1", "inf", "1e400"}) EXPECT_FALSE(parse_quantity(text)) << text;
 }
 
