@@ -72,6 +72,11 @@ def test_defaults_and_limits_in_place_of_requests(host):
     assert limited["podTemplate"]["requests"] == {"cpu": "2"}
 
 
+def test_an_extracted_trace_is_extracted_again_as_the_same_text(host):
+    once = read(host, {"jobId": "l", "podTemplate": {"limits": {"memory": "1Gi"}, "labels": {"a": "b"}}})
+    assert json.dumps(read(host, *once)) == json.dumps(once)
+
+
 def test_batch_resources_stand_in_for_cpu_and_memory(host):
     def pod(name, memory):
         requests = {"kubernetes.io/batch-cpu": "2k", "kubernetes.io/batch-memory": memory}

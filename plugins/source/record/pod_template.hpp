@@ -53,13 +53,14 @@ inline bool read_resources(KnownKeys& keys, const JsonField& resources, Job& job
     return std::nullopt;
 }
 
-/// What plugins may want of the pod beyond the job's own fields.
+/// What plugins may want of the pod beyond the job's own fields, in the record's order.
 [[gnu::noinline]] inline std::string passed_on(const JsonField& pod) {
+    static constexpr auto kPassedOn = names("labels", "annotations", "requests", "limits", "priorityClassName");
     std::string json;
-    for (const char* key : {"labels", "annotations", "requests", "limits", "priorityClassName"}) {
-        if (const auto field = pod.member(key))
-            json += (json.empty() ? "{" : ",") + json_string(key) + ":" + field->json();
-    }
+    pod.each_member([&](const JsonField& field) {
+        if (index_in<kPassedOn>(field.key()) < kPassedOn.size())
+            json += (json.empty() ? "{" : ",") + json_string(field.key()) + ":" + field.json();
+    });
     return json + "}";
 }
 
