@@ -15,7 +15,7 @@ struct Access {
     const uint8_t *open, *allowed;
 };
 
-/// The highest bits of a block's scores, among every eighth node.
+/// The highest bits of the scores of a block's feasible nodes, among every eighth node.
 using Leaders = std::array<uint32_t, 8>;
 
 /// Scores may stray this far outside 0 to 100.
@@ -23,6 +23,8 @@ inline constexpr float kLeastScore = -1;
 inline constexpr float kMostScore = 101;
 
 struct PlainBlocks {
+    using Floats = float __attribute__((vector_size(16)));
+
     static uint64_t feasible(const BlockRoom& room, Demand demand, Access access) {
         return where([&](size_t i) {
             return both(both(room.cpu_cores[i] >= demand.cpu_cores, room.memory_gib[i] >= demand.memory_gib),
@@ -77,27 +79,32 @@ struct PlainBlocks {
         return wild == 0;
     }
 
-    /// The highest bits of a marked node's score, over all blocks. Floats that are not negative order as their bits do,
-    /// and the others have higher bits.
-    static uint32_t highest(size_t blocks, const uint8_t* marks, const float* scores, Leaders* leaders) {
-        uint32_t most = 0;
-        for (size_t block = 0; block < blocks; ++block, marks += kBlock, scores += kBlock) {
-            Leaders own{};
-            for (size_t i = 0; i < kBlock; i += own.size()) {
-                for (size_t lane = 0; lane < own.size(); ++lane)
-                    own[lane] =
-                        std::max(own[lane], std::bit_cast<uint32_t>(scores[i + lane]) & -uint32_t{marks[i + lane]});
-            }
-            leaders[block] = own;
-            most = std::max(most, std::ranges::max(own));
+    /// Floats that are not negative order as their bits do, and the others have higher bits.
+    static void lead(uint64_t nodes, const float* scores, Leaders& leaders) {
+        std::array<uint8_t, kBlock> marks;
+        mark(nodes, marks.data());
+        Leaders own{};
+        for (size_t i = 0; i < kBlock; i += own.size()) {
+            for (size_t lane = 0; lane < own.size(); ++lane)
+                own[lane] = std::max(own[lane], std::bit_cast<uint32_t>(scores[i + lane]) & -uint32_t{marks[i + lane]});
         }
+        leaders = own;
+    }
+
+    static uint32_t highest(std::span<const Leaders> blocks) {
+        uint32_t most = 0;
+        for (const Leaders& leaders : blocks) most = std::max(most, std::ranges::max(leaders));
         return most;
     }
 
-    static bool holds(const Leaders& leaders, uint32_t bits) { return std::ranges::count(leaders, bits) > 0; }
+    // These take the bits of a score that is not negative. Negative scores are below it.
 
-    static uint64_t equal_to(const float* scores, uint32_t bits) {
-        return where([&](size_t i) { return std::bit_cast<uint32_t>(scores[i]) == bits; });
+    static bool reaches(const Leaders& leaders, uint32_t bits) {
+        return std::ranges::any_of(leaders, [&](uint32_t own) { return static_cast<int32_t>(own) >= static_cast<int32_t>(bits); });
+    }
+
+    static uint64_t at_least(const float* scores, uint32_t bits) {
+        return where([&](size_t i) { return std::bit_cast<int32_t>(scores[i]) >= static_cast<int32_t>(bits); });
     }
 
 private:

@@ -12,6 +12,11 @@ namespace {
 /// A policy's filter should be exact. This bounds the cost when it is not.
 constexpr int kMostAdmissionAttempts = 8;
 
+/// Another weight may round two scores to one total.
+bool gives_points(const ScorerEntry& scorer) {
+    return JOULIE_HAS(joulie_scorer, scorer, room_points) && scorer->room_points != nullptr && scorer.weight == 1;
+}
+
 }  // namespace
 
 std::list<ScorerEntry> make_scorers(Environment& environment, const Tree& config) {
@@ -41,19 +46,23 @@ Placer::Placer(Environment& environment, const Tree& config, NodeTable& table, C
       allocation_(allocation),
       scorers_(make_scorers(environment, config)),
       percentage_(config["scheduler"]["percentage_of_nodes_to_score"].number),
-      seed_(derive_seed(environment.seed, "ties")),
-      filters_(policies.filter() || allocation.filters() ||
-               std::ranges::any_of(scorers_, [](const ScorerEntry& scorer) { return scorer->filter != nullptr; })) {}
+      seed_(derive_seed(environment.seed, "ties")) {
+    if (policies.filter() || allocation.filters() ||
+        std::ranges::any_of(scorers_, [](const ScorerEntry& scorer) { return scorer->filter != nullptr; })) {
+        window_.filter = [this](const Window::Stretch& marked) { apply_filters(*placing_, marked); };
+    }
+    if (scorers_.size() == 1 && gives_points(scorers_.front())) points_.emplace();
+}
 
 bool Placer::reserve(PodGroup pods) {
     in_hand_ = pods;
     cursor_before_ = cursor_;
-    filtered_ = false;
+    window_.filtered = false;
     bool reserved = false;
     for (int attempt = 0; attempt < kMostAdmissionAttempts && reserve_each(pods); ++attempt) {
         reserved = !policies_.gate() || policies_.admit(pods);
         if (reserved) break;
-        filtered_ = true;
+        window_.filtered = true;
         for (const PodState* pod : pods) barred_.push_back(pod->view.node);
         cancel(pods);
         for (const uint32_t node : barred_) table_.open[node] = 0;
@@ -61,7 +70,7 @@ bool Placer::reserve(PodGroup pods) {
     for (const uint32_t node : barred_) table_.update_open(node);
     barred_.clear();
     in_hand_ = {};
-    refused_ = refused_ || (!reserved && filtered_);
+    refused_ = refused_ || (!reserved && window_.filtered);
     return reserved;
 }
 
@@ -102,44 +111,40 @@ void Placer::cancel(PodGroup pods) {
 }
 
 uint32_t Placer::best_node(const PodState& pod) {
-    gather(pod);
-    if (window_.found() == 0) return JOULIE_NONE;
-    return window_.found() == 1 ? window_.first_node() : best_in_window(pod);
+    const Demand demand = Demand::of(pod.request);
+    if (!points_) return gather(pod, demand) ? best_by_plugins(pod) : JOULIE_NONE;
+    points_->update(scorers_.front(), table_);
+    // A request is rounded, so the pod's own amounts could be a little more than a feasible node has.
+    const Demand asked{static_cast<float>(pod.view.cpu_cores), static_cast<float>(pod.view.memory_gib)};
+    const RoomPoints::Scores scores(*points_, table_.view, asked.least(demand));
+    const uint64_t draw = derive_seed(seed_, pod.id);
+    return gather(pod, demand, &scores) ? window_.best_by_points(scores, draw) : JOULIE_NONE;
 }
 
 uint32_t Placer::first_node(const PodState& pod) {
     cursor_ = 0;
-    gather(pod);
-    return window_.found() == 0 ? JOULIE_NONE : window_.first_node();
+    return gather(pod, Demand::of(pod.request)) ? window_.first_node() : JOULIE_NONE;
 }
 
-void Placer::gather(const PodState& pod) {
-    window_.clear(table_.padded_size() / kBlock);
-    const uint32_t wanted = nodes_to_score(table_.size(), percentage_);
-    Search search{table_, capacity_, pod.constraint->allowed.data(), Demand::of(pod.request), pod.reclaimed};
-    for (const auto& range : {std::pair(cursor_, table_.padded_size()), std::pair(0U, cursor_)}) {
-        for (std::tie(search.begin, search.end) = range; search.begin < search.end;) {
-            const Window::Stretch marked = window_.mark_next(search, wanted);
-            if (filters_ && marked.count > 0 && apply_filters(pod, marked)) filtered_ = true;
-            if (const auto last = window_.keep(marked, wanted)) {
-                cursor_ = *last + 1 < table_.size() ? *last + 1 : 0;
-                return;
-            }
-        }
-    }
+bool Placer::gather(const PodState& pod, const Demand& demand, const RoomPoints::Scores* scores) {
+    placing_ = &pod;
+    const uint32_t last = window_.gather({table_, capacity_, pod.constraint->allowed.data(), demand, pod.reclaimed,
+                                          cursor_, nodes_to_score(table_.size(), percentage_), scores});
+    if (last != JOULIE_NONE) cursor_ = last + 1 < table_.size() ? last + 1 : 0;
+    return window_.found() > 0;
 }
 
-bool Placer::apply_filters(const PodState& pod, const Window::Stretch& marked) {
+void Placer::apply_filters(const PodState& pod, const Window::Stretch& marked) {
     const joulie_candidates nodes = candidates(marked);
     for (ScorerEntry& scorer : scorers_) {
         if (scorer->filter != nullptr) scorer.call(scorer->filter, &table_.view, &pod.view, &nodes);
     }
     policies_.filter(pod, nodes);
     allocation_.filter(pod, nodes);
-    return window_.recount(marked);
 }
 
-uint32_t Placer::best_in_window(const PodState& pod) {
+uint32_t Placer::best_by_plugins(const PodState& pod) {
+    if (window_.found() == 1) return window_.first_node();
     const uint64_t draw = derive_seed(seed_, pod.id);
     for (ScorerEntry& scorer : scorers_) {
         for (const Window::Stretch& stretch : window_.stretches()) {

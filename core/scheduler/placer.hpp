@@ -5,6 +5,7 @@
 
 #include "engine/allocation.hpp"
 #include "engine/policies.hpp"
+#include "scheduler/room_points.hpp"
 #include "scheduler/window.hpp"
 
 namespace joulie::core {
@@ -41,11 +42,10 @@ private:
     bool reserve_each(PodGroup pods, uint32_t (Placer::*choose)(const PodState&));
     uint32_t best_node(const PodState& pod);
     uint32_t first_node(const PodState& pod);
-    /// Fills the window.
-    void gather(const PodState& pod);
-    /// Tells whether they cleared any mark.
-    bool apply_filters(const PodState& pod, const Window::Stretch& marked);
-    uint32_t best_in_window(const PodState& pod);
+    /// Fills the window, and tells whether it has a node.
+    bool gather(const PodState& pod, const Demand& demand, const RoomPoints::Scores* scores = nullptr);
+    void apply_filters(const PodState& pod, const Window::Stretch& marked);
+    uint32_t best_by_plugins(const PodState& pod);
     joulie_candidates candidates(const Window::Stretch& stretch) {
         return {sizeof(joulie_candidates), stretch.first, std::min(stretch.count, table_.size() - stretch.first),
                 window_.marks(stretch)};
@@ -59,12 +59,12 @@ private:
     std::list<ScorerEntry> scorers_;
     double percentage_;
     uint64_t seed_;
-    bool filters_;
+    std::optional<RoomPoints> points_;  ///< If there is one scorer, and it gives them.
 
     PodGroup in_hand_;
+    const PodState* placing_ = nullptr;
     uint32_t cursor_ = 0;  ///< Where the next search starts.
     uint32_t cursor_before_ = 0;
-    bool filtered_ = false;
     bool refused_ = false;
     std::vector<uint32_t> barred_;
     Window window_;

@@ -1,23 +1,24 @@
-// The nodes that one search has found for a pod, and the loops over them.
+// The nodes that one search has found for a pod. window.cpp finds them, and window_best.cpp picks one.
 #pragma once
 
 #include <cmath>
 #include <optional>
 
 #include "scheduler/capacity.hpp"
+#include "scheduler/room_points.hpp"
 
 namespace joulie::core {
 
-/// A search, among the nodes from `begin` up to `end`, for those that are open to a pod and have room for it.
+/// A search for so many nodes that are open to a pod and have room for it. It goes round the table from `start`.
 struct Search {
     const NodeTable& table;
     Capacity& capacity;
     const uint8_t* allowed;
     Demand demand;
     bool reclaimed;  ///< The table then shows room of which the bounds know only the GPUs, and the grades nothing.
-    std::optional<Grades> grades = reclaimed ? std::nullopt : Grades::exactly(demand);
-    uint32_t begin = 0;
-    uint32_t end = 0;
+    uint32_t start;
+    uint32_t wanted;
+    const RoomPoints::Scores* scores;  ///< If set, nodes are scored as they are found, for `best_by_points`.
 };
 
 /// Whole blocks of the node table, end to end, with the feasible nodes marked.
@@ -28,26 +29,18 @@ public:
         uint32_t first, count, offset;
     };
 
-    void clear(uint32_t table_blocks) {
-        // A search may meet the block in which it starts twice: for its end, and last for its start.
-        if (found_in_.size() <= table_blocks) grow(table_blocks + 1);
-        blocks_ = 0;
-        found_ = 0;
-        stretches_.clear();
-    }
+    /// If set, sees each run of blocks before its nodes count, and may clear their marks.
+    std::function<void(const Stretch& marked)> filter;
+    /// Set when the filter clears a mark.
+    bool filtered = false;
+
+    /// Gives the last node if it has found enough, and else JOULIE_NONE.
+    uint32_t gather(const Search& search);
 
     uint32_t found() const { return found_; }
     const std::vector<Stretch>& stretches() const { return stretches_; }
     uint8_t* marks(const Stretch& stretch) { return &marks_[stretch.offset]; }
     float* scores(const Stretch& stretch) { return &scores_[stretch.offset]; }
-
-    /// Marks the search's next run of blocks that each have a feasible node, up to the one in which the window gets to
-    /// `wanted`, and moves `begin` on. The result may be empty. It joins the window by `keep`.
-    Stretch mark_next(Search& search, uint32_t wanted);
-    /// After a filter. Tells whether that cleared any mark.
-    bool recount(const Stretch& marked);
-    /// Drops the nodes beyond the window's first `wanted`. Once it has so many, gives the last.
-    std::optional<uint32_t> keep(Stretch marked, uint32_t wanted);
 
     /// Adds the feasible nodes' weighted scores to their totals, or if `first` to zero.
     /// False if such a score is not from 0 to 100, give or take 1.
@@ -61,18 +54,9 @@ public:
     }
     /// For a lone scorer, with no totals. Nothing unless every score is from 0 to 100.
     std::optional<uint32_t> best_by_score(uint64_t draw) { return best_by(scores_.data(), 100, draw); }
+    uint32_t best_by_points(const RoomPoints::Scores& scores, uint64_t draw);
 
 private:
-    void grow(size_t blocks);
-    template <class Blocks, class Feasible>
-    Stretch mark_next(Search& search, uint32_t wanted, Feasible feasible);
-    std::optional<uint32_t> best_by(const float* scores, float most, uint64_t draw);
-
-    uint32_t blocks_ = 0;
-    uint32_t found_ = 0;
-    uint32_t marked_ = 0;  ///< In the stretch that has yet to be kept.
-    std::vector<Stretch> stretches_;
-
     struct Block {
         uint64_t nodes;  ///< A bit for each feasible one.
         uint32_t first;
@@ -82,6 +66,33 @@ private:
         uint32_t block;
         uint32_t before;  ///< How many the earlier blocks have.
     };
+
+    void grow(size_t blocks);
+    template <class Blocks, class Feasible>
+    uint32_t gather(const Search& search, Feasible feasible);
+    /// `note(block, first, nodes)` hears of each block's nodes, and again if they become fewer.
+    template <class Blocks, class Feasible, class Note>
+    uint32_t gather(const Search& search, Feasible feasible, Note note);
+    /// Lists the next run of blocks that each have a feasible node, from `begin` up to `end` or to the one in which
+    /// the window has enough, and moves `begin` on. Gives how many nodes the run has.
+    template <class Feasible, class Note>
+    uint32_t list_run(const Search& search, Feasible feasible, Note note, size_t& begin, size_t end, Stretch& run);
+    /// Gives how many of the run's `marked` nodes are left.
+    template <class Blocks, class Note>
+    uint32_t apply_filter(Stretch run, uint32_t marked, Note note);
+    void add_stretch(Stretch run);
+    /// Drops the nodes beyond the first `wanted`, and gives the last.
+    template <class Blocks, class Note>
+    uint32_t drop_surplus(uint32_t wanted, Note note);
+
+    std::optional<uint32_t> best_by(const float* scores, float most, uint64_t draw);
+    /// Among the nodes that `tied` gives for each block whose leaders reach `best`. JOULIE_NONE if there is none.
+    template <class Blocks, class Tied>
+    uint32_t draw_among(uint32_t best, Tied tied, uint64_t draw);
+
+    uint32_t blocks_ = 0;
+    uint32_t found_ = 0;
+    std::vector<Stretch> stretches_;
 
     // For each block.
     std::vector<Block> found_in_;

@@ -13,6 +13,8 @@ namespace joulie::core {
 
 // NOLINTBEGIN(portability-simd-intrinsics): compilers need twice the instructions to go between floats and bits.
 struct Avx2Blocks {
+    using Floats = float __attribute__((vector_size(32)));
+
     static bool supported() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
 
     template <class Room, class Wanted>
@@ -63,34 +65,33 @@ struct Avx2Blocks {
         return _mm256_testz_si256(beyond, beyond) != 0;
     }
 
-    [[JOULIE_AVX2]] static uint32_t highest(size_t blocks, const uint8_t* marks, const float* scores,
-                                            Leaders* leaders) {
+    [[JOULIE_AVX2]] static void lead(uint64_t nodes, const float* scores, Leaders& leaders) {
+        const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
         __m256i most = _mm256_setzero_si256();
-        for (size_t block = 0; block < blocks; ++block, marks += kBlock, scores += kBlock) {
-            __m256i own = marked_8(marks, scores);
 #pragma GCC unroll 8
-            for (size_t i = 8; i < kBlock; i += 8) own = _mm256_max_epu32(own, marked_8(marks + i, scores + i));
-            _mm256_storeu_si256(reinterpret_cast<__m256i*>(leaders + block), own);
-            most = _mm256_max_epu32(most, own);
+        for (int i = 0; i < static_cast<int>(kBlock); i += 8) {
+            const __m256i half = _mm256_set1_epi32(static_cast<int32_t>(nodes >> (i & 32)));
+            const __m256i at_top = _mm256_sllv_epi32(half, _mm256_sub_epi32(_mm256_set1_epi32(31 - i % 32), lanes));
+            most = _mm256_max_epu32(most, load(scores + i) & _mm256_srai_epi32(at_top, 31));
         }
-        return highest_of(most);
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(&leaders), most);
     }
 
-    [[JOULIE_AVX2]] static bool holds(const Leaders& leaders, uint32_t bits) {
-        return _mm256_movemask_epi8(
-                   _mm256_cmpeq_epi32(_mm256_set1_epi32(static_cast<int32_t>(bits)), load(&leaders))) != 0;
-    }
-
-    [[JOULIE_AVX2]] static uint64_t equal_to(const float* scores, uint32_t bits) {
-        const __m256i wanted = _mm256_set1_epi32(static_cast<int32_t>(bits));
-        return bits_of(equal_32(scores, wanted), equal_32(scores + 32, wanted));
-    }
-
-protected:
-    [[JOULIE_AVX2]] static uint32_t highest_of(__m256i eight) {
+    [[JOULIE_AVX2]] static uint32_t highest(std::span<const Leaders> blocks) {
+        __m256i eight = _mm256_setzero_si256();
+        for (const Leaders& leaders : blocks) eight = _mm256_max_epu32(eight, load(&leaders));
         __m128i four = _mm_max_epu32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
         four = _mm_max_epu32(four, _mm_shuffle_epi32(four, 0b01001110));
         return static_cast<uint32_t>(_mm_cvtsi128_si32(_mm_max_epu32(four, _mm_shuffle_epi32(four, 0b10110001))));
+    }
+
+    [[JOULIE_AVX2]] static bool reaches(const Leaders& leaders, uint32_t bits) {
+        return _mm256_movemask_epi8(_mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int32_t>(bits)), load(&leaders))) != -1;
+    }
+
+    [[JOULIE_AVX2]] static uint64_t at_least(const float* scores, uint32_t bits) {
+        const __m256i wanted = _mm256_set1_epi32(static_cast<int32_t>(bits));
+        return ~bits_of(less_32(scores, wanted), less_32(scores + 32, wanted));
     }
 
 private:
@@ -133,9 +134,9 @@ private:
     [[JOULIE_AVX2]] static __m256i marked_8(const uint8_t* marks, const float* scores) {
         return _mm256_sign_epi32(load(scores), _mm256_cvtepu8_epi32(_mm_loadu_si64(marks)));
     }
-    [[JOULIE_AVX2]] static __m256i equal_32(const float* scores, __m256i wanted) {
-        return bytes_of(_mm256_cmpeq_epi32(wanted, load(scores)), _mm256_cmpeq_epi32(wanted, load(scores + 8)),
-                        _mm256_cmpeq_epi32(wanted, load(scores + 16)), _mm256_cmpeq_epi32(wanted, load(scores + 24)));
+    [[JOULIE_AVX2]] static __m256i less_32(const float* scores, __m256i wanted) {
+        return bytes_of(_mm256_cmpgt_epi32(wanted, load(scores)), _mm256_cmpgt_epi32(wanted, load(scores + 8)),
+                        _mm256_cmpgt_epi32(wanted, load(scores + 16)), _mm256_cmpgt_epi32(wanted, load(scores + 24)));
     }
 };
 
@@ -143,14 +144,17 @@ private:
 
 /// Its comparisons give sets at once.
 struct Avx512Blocks : Avx2Blocks {
+    using Floats = float __attribute__((vector_size(64)));
+
     static bool supported() { return __builtin_cpu_supports("avx512bw") && Avx2Blocks::supported(); }
 
     using Avx2Blocks::feasible;
     [[JOULIE_AVX512]] static uint64_t feasible(const BlockGrades& room, Grades demand, Access access) {
-        __mmask64 nodes = _mm512_test_epi8_mask(_mm512_loadu_si512(access.open), _mm512_loadu_si512(access.allowed));
-        nodes = _mm512_mask_cmple_epi8_mask(nodes, _mm512_set1_epi8(demand.cpu), _mm512_load_si512(&room.cpu));
-        nodes = _mm512_mask_cmple_epi8_mask(nodes, _mm512_set1_epi8(demand.memory), _mm512_load_si512(&room.memory));
-        return _mm512_mask_cmple_epi8_mask(nodes, _mm512_set1_epi8(demand.gpus), _mm512_load_si512(&room.gpus));
+        const __m512i lacks = _mm512_subs_epi8(_mm512_load_si512(&room.cpu), _mm512_set1_epi8(demand.cpu)) |
+                              _mm512_subs_epi8(_mm512_load_si512(&room.memory), _mm512_set1_epi8(demand.memory)) |
+                              _mm512_subs_epi8(_mm512_load_si512(&room.gpus), _mm512_set1_epi8(demand.gpus));
+        return _mm512_test_epi8_mask(_mm512_loadu_si512(access.open), _mm512_loadu_si512(access.allowed)) &
+               ~_mm512_movepi8_mask(lacks);
     }
 
     [[JOULIE_AVX512]] static void mark(uint64_t nodes, uint8_t* marks) {
@@ -161,29 +165,22 @@ struct Avx512Blocks : Avx2Blocks {
         return _mm512_test_epi8_mask(_mm512_loadu_si512(marks), _mm512_set1_epi8(1));
     }
 
-    [[JOULIE_AVX512]] static uint32_t highest(size_t blocks, const uint8_t* marks, const float* scores,
-                                              Leaders* leaders) {
-        __m256i most = _mm256_setzero_si256();
-        for (size_t block = 0; block < blocks; ++block, marks += kBlock, scores += kBlock) {
-            const uint64_t nodes = marked(marks);
-            __m512i own = _mm512_maskz_loadu_epi32(nodes, scores);
+    [[JOULIE_AVX512]] static void lead(uint64_t nodes, const float* scores, Leaders& leaders) {
+        __m512i most = _mm512_maskz_mov_epi32(nodes, _mm512_loadu_si512(scores));
 #pragma GCC unroll 4
-            for (size_t i = 16; i < kBlock; i += 16)
-                own = _mm512_mask_max_epu32(own, nodes >> i, own, _mm512_loadu_si512(scores + i));
-            const __m256i eight = _mm256_max_epu32(_mm512_maskz_extracti64x4_epi64(0xff, own, 0),
-                                                   _mm512_maskz_extracti64x4_epi64(0xff, own, 1));
-            _mm256_storeu_si256(reinterpret_cast<__m256i*>(leaders + block), eight);
-            most = _mm256_max_epu32(most, eight);
-        }
-        return highest_of(most);
+        for (size_t i = 16; i < kBlock; i += 16)
+            most = _mm512_mask_max_epu32(most, nodes >> i, most, _mm512_loadu_si512(scores + i));
+        const __m256i eight = _mm256_max_epu32(_mm512_maskz_extracti64x4_epi64(0xff, most, 0),
+                                               _mm512_maskz_extracti64x4_epi64(0xff, most, 1));
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(&leaders), eight);
     }
 
-    [[JOULIE_AVX512]] static uint64_t equal_to(const float* scores, uint32_t bits) {
+    [[JOULIE_AVX512]] static uint64_t at_least(const float* scores, uint32_t bits) {
         const __m512i wanted = _mm512_set1_epi32(static_cast<int32_t>(bits));
         uint64_t nodes = 0;
 #pragma GCC unroll 4
         for (size_t i = 0; i < kBlock; i += 16)
-            nodes |= uint64_t{_mm512_cmpeq_epi32_mask(wanted, _mm512_loadu_si512(scores + i))} << i;
+            nodes |= uint64_t{_mm512_cmple_epi32_mask(wanted, _mm512_loadu_si512(scores + i))} << i;
         return nodes;
     }
 };

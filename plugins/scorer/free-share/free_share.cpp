@@ -71,13 +71,17 @@ void FreeShare::after(const Cluster& cluster, const Pod& pod, uint32_t first, st
     fill(cluster.columns(), pod, first, free_pct);
 }
 
+FreeShare::Amounts FreeShare::points_of(const joulie_cluster& cluster, size_t node) const {
+    const std::array capacities{cluster.cpu_cores[node], cluster.memory_gib[node],
+                                gpus_ == Gpus::kIncluded ? cluster.gpus[node] : 0.0F};
+    const auto kinds = static_cast<float>(std::ranges::count_if(capacities, [](float size) { return size > 0; }));
+    const auto points_each = [&](float capacity) { return capacity > 0 ? 100 / (kinds * capacity) : 0; };
+    return {points_each(capacities[0]), points_each(capacities[1]), points_each(capacities[2])};
+}
+
 [[gnu::noinline]] void FreeShare::weigh_new_nodes(const joulie_cluster& cluster) {
     for (size_t node = per_core_.size(); node < cluster.node_count; ++node) {
-        const std::array capacities{cluster.cpu_cores[node], cluster.memory_gib[node],
-                                    gpus_ == Gpus::kIncluded ? cluster.gpus[node] : 0.0F};
-        const auto kinds = static_cast<float>(std::ranges::count_if(capacities, [](float size) { return size > 0; }));
-        const auto points_each = [&](float capacity) { return capacity > 0 ? 100 / (kinds * capacity) : 0; };
-        const Amounts points{points_each(capacities[0]), points_each(capacities[1]), points_each(capacities[2])};
+        const Amounts points = points_of(cluster, node);
         per_core_.push_back(points.cores);
         per_gib_.push_back(points.gib);
         per_gpu_.push_back(points.gpus);

@@ -23,6 +23,9 @@ public:
     /// Fills `free_pct[i]` for node `first + i`.
     void after(const Cluster& cluster, const Pod& pod, uint32_t first, std::span<float> free_pct);
 
+    /// What each free unit of the node adds.
+    Amounts points_of(const joulie_cluster& cluster, size_t node) const;
+
 private:
     static constexpr size_t kBlock = 64;
 

@@ -26,6 +26,11 @@ public:
         terms.set("free_pct", free_pct);
     }
 
+    RoomPoints room_points(const joulie::Cluster& cluster, joulie::Node node) override {
+        const FreeShare::Amounts points = free_share_.points_of(cluster.columns(), node.index());
+        return {points.cores, points.gib};
+    }
+
 private:
     FreeShare free_share_{FreeShare::Gpus::kIgnored};
 };

@@ -106,10 +106,13 @@ TYPED_TEST(Blocks, MarkAndCountTheNodesOfASet) {
 template <class Kind>
 auto best_of(const Block<uint8_t>& marks, const Block<float>& scores) {
     Leaders leaders;
-    const uint32_t highest = Kind::highest(1, marks.data(), scores.data(), &leaders);
-    EXPECT_TRUE(Kind::holds(leaders, highest));
-    EXPECT_FALSE(Kind::holds(leaders, highest + 1));
-    return std::tuple(highest, leaders, Kind::equal_to(scores.data(), highest));
+    Kind::lead(Kind::marked(marks.data()), scores.data(), leaders);
+    const uint32_t highest = Kind::highest({&leaders, 1});
+    if (highest >= std::bit_cast<uint32_t>(INFINITY)) return std::tuple(highest, leaders, uint64_t{0});
+    EXPECT_TRUE(Kind::reaches(leaders, highest));
+    EXPECT_TRUE(Kind::reaches(leaders, highest / 2));
+    EXPECT_FALSE(Kind::reaches(leaders, highest + 1));
+    return std::tuple(highest, leaders, Kind::at_least(scores.data(), highest));
 }
 
 /// What two scorers' scores come to, if each is in range.

@@ -22,4 +22,10 @@ typedef struct joulie_scorer {
     /* [optional] Writes the terms of one node's score into a map. */
     joulie_status (*explain)(void* self, const joulie_cluster* cluster, const joulie_pod* pod, uint32_t node,
                              const joulie_writer* terms, const joulie_error* error);
+
+    /* [optional] For a score that is so many points for each core and each GiB that the pod would leave free, summed
+     * in floats, and at most 100. Gives a node's points, which are from 0 up and never change. The host may then
+     * work out the score itself, which is faster, in place of calling `score`. */
+    joulie_status (*room_points)(void* self, const joulie_cluster* cluster, uint32_t node, float* per_core,
+                                 float* per_gib, const joulie_error* error);
 } joulie_scorer;

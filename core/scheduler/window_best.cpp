@@ -1,0 +1,68 @@
+// The best of a window's nodes. Scores are compared by their bits.
+
+#include "scheduler/window.hpp"
+#include "scheduler/with_blocks.hpp"
+
+namespace joulie::core {
+
+bool Window::add_scores(bool first, float weight) {
+    return with_blocks([&](auto blocks) {
+        return first ? blocks.template add<true>(blocks_, marks_.data(), scores_.data(), weight, totals_.data())
+                     : blocks.template add<false>(blocks_, marks_.data(), scores_.data(), weight, totals_.data());
+    });
+}
+
+uint32_t Window::first_node() const {
+    const Block& block = *std::ranges::find_if(found_in_, &Block::nodes);
+    return block.first + static_cast<uint32_t>(std::countr_zero(block.nodes));
+}
+
+/// Blocks are listed and counted, not searched, so that no branch depends on which have the best score.
+template <class Blocks, class Tied>
+uint32_t Window::draw_among(uint32_t best, Tied tied, uint64_t draw) {
+    Tie* last = ties_.data();
+    for (uint32_t block = 0, blocks = blocks_; block < blocks; ++block) {
+        last->block = block;
+        last += Blocks::reaches(leaders_[block], best) ? 1 : 0;
+    }
+    const std::span ties(ties_.data(), last);
+    uint32_t count = 0;
+    for (Tie& tie : ties) {
+        tie.before = count;
+        tie.nodes = tied(tie.block) & found_in_[tie.block].nodes;
+        count += count_of(tie.nodes);
+    }
+    if (count == 0) return JOULIE_NONE;
+    const auto rank = static_cast<uint32_t>(draw % count);
+    const Tie* tie = ties.data();
+    for (const Tie& later : ties.subspan(1)) tie += later.before <= rank ? 1 : 0;
+    return found_in_[tie->block].first + Blocks::place_of(tie->nodes, rank - tie->before);
+}
+
+/// A scorer may have changed the marks.
+std::optional<uint32_t> Window::best_by(const float* scores, float most, uint64_t draw) {
+    const uint32_t node = with_blocks([&]<class Blocks>(Blocks) -> uint32_t {
+        const auto marked = [marks = marks_.data()](size_t block) { return Blocks::marked(marks + block * kBlock); };
+        const std::span leaders(leaders_.data(), blocks_);
+        for (size_t block = 0; block < leaders.size(); ++block)
+            Blocks::lead(marked(block), scores + block * kBlock, leaders[block]);
+        const uint32_t best = Blocks::highest(leaders);
+        if (best > std::bit_cast<uint32_t>(most)) return JOULIE_NONE;
+        const auto tied = [&](size_t block) { return Blocks::at_least(scores + block * kBlock, best) & marked(block); };
+        return draw_among<Blocks>(best, tied, draw);
+    });
+    return node != JOULIE_NONE ? std::optional(node) : std::nullopt;
+}
+
+uint32_t Window::best_by_points(const RoomPoints::Scores& scores, uint64_t draw) {
+    return with_blocks([&]<class Blocks>(Blocks) {
+        const uint32_t best = std::min(Blocks::highest({leaders_.data(), blocks_}), std::bit_cast<uint32_t>(100.0F));
+        const auto tied = [&](size_t block) {
+            return scores.of<typename Blocks::Floats>(found_in_[block].first,
+                                                      [&](const float* own) { return Blocks::at_least(own, best); });
+        };
+        return draw_among<Blocks>(best, tied, draw);
+    });
+}
+
+}  // namespace joulie::core
