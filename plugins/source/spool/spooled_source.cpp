@@ -42,15 +42,18 @@ SpooledSource::SpooledSource(const Settings& settings)
       path_(settings.get<std::string>("path", "")),
       window_start_(std::min(from_seconds(settings.get("window_start", 0.0)), kNever / 4)),
       window_end_(std::min(from_seconds(settings.get("window_end", 1e12)), kNever / 2)),
-      arrival_scale_(settings.get("arrival_scale", 1.0)),
-      id_hashes_(256) {
+      arrival_scale_(settings.get("arrival_scale", 1.0)) {
     if (window_end_ <= window_start_) settings["window_end"].fail("must be later than window_start");
 }
 
 void SpooledSource::add(const Job& job) {
     if (job.submit == kNever) throw InputError(place_of(job) + ": the submit time is out of range");
-    const uint64_t hash = hash_of(job.id);
-    id_hashes_[hash >> 56U].push_back(hash);
+    if (ids_ascend_) {
+        const std::string_view id = job.id;
+        ids_ascend_ = id.size() != last_id_.size() ? id.size() > last_id_.size() : id > last_id_;
+        last_id_.resize(id.size());
+        id.copy(last_id_.data(), id.size());
+    }
     if (job.gang_size > 0) ++gang_sizes_[job.workload_id];
     earliest_ = std::min(earliest_, job.submit);
     const std::string& file = spool_.add(job);
@@ -67,7 +70,7 @@ void SpooledSource::skip(const std::string& reason, const std::string& file, uin
 }
 
 void SpooledSource::finish(Time zero) {
-    refuse_repeated_ids();
+    if (!ids_ascend_) refuse_repeated_ids();
     if (jobs_ > 0) {
         window_start_ += zero;
         window_end_ += zero;
@@ -82,13 +85,19 @@ void SpooledSource::finish(Time zero) {
                    " (first at " + skipped.first_place + ")");
     }
     if (jobs_ == 0) host_.warn(path_ + ": there is no job to run");
-    spool_.rewind();
+    spool_.rewind(Spool::Pass::kLast);
 }
 
 void SpooledSource::refuse_repeated_ids() {
+    // By their top byte, so that each list is checked within the processor's cache.
+    std::vector<std::vector<uint64_t>> id_hashes(256);
+    spool_.rewind();
+    for (Job job = default_job(); spool_.next(job); job.id = "") {
+        const uint64_t hash = hash_of(job.id);
+        id_hashes[hash >> 56U].push_back(hash);
+    }
     std::unordered_set<uint64_t> repeated;
-    for (const auto& hashes : id_hashes_) find_repeats(hashes, repeated);
-    id_hashes_.clear();
+    for (const auto& hashes : id_hashes) find_repeats(hashes, repeated);
     if (repeated.empty()) return;
 
     // Equal hashes do not prove equal ids.

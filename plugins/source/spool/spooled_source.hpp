@@ -54,8 +54,9 @@ private:
     Spool spool_;
     uint64_t jobs_ = 0;
     Time earliest_ = kNever;
-    /// Hashes, by their top byte, so that each list is checked within the processor's cache.
-    std::vector<std::vector<uint64_t>> id_hashes_;
+    /// By length and then by bytes, as counted ids do. They then need no other check.
+    bool ids_ascend_ = true;
+    std::string last_id_;
     std::unordered_map<std::string, uint32_t> gang_sizes_;
     std::map<std::string, Skipped> skipped_;
     Job latest_ = default_job();
