@@ -27,18 +27,14 @@ constexpr auto kNeedsQuotes = [] {
 
 constexpr uint64_t kEightDigits = 100'000'000;
 
-using Two = uint64_t __attribute__((vector_size(16)));
+/// A byte for each digit of a number below 1,000, the first in the lowest.
+constexpr auto kThreeDigits = [] {
+    std::array<uint32_t, 1000> digits{};
+    for (uint32_t i = 0; i < digits.size(); ++i) digits[i] = i / 100 | i / 10 % 10 << 8U | i % 10 << 16U;
+    return digits;
+}();
 
-/// For two numbers below `kEightDigits`, a byte for each digit, the first in the lowest.
-[[gnu::always_inline]] inline Two digits_of(uint32_t first, uint32_t second) {
-    using Four = uint32_t __attribute__((vector_size(16)));
-    using Eight = uint16_t __attribute__((vector_size(16)));
-    const auto fours = std::bit_cast<Eight>(Four{first / 10'000, first % 10'000, second / 10'000, second % 10'000});
-    const Eight hundreds = fours / 100;
-    const Eight twos = hundreds | std::bit_cast<Eight>(std::bit_cast<Four>(fours - 100 * hundreds) << 16U);
-    const Eight tens = twos / 10;
-    return std::bit_cast<Two>(tens | (twos - 10 * tens) << 8U);
-}
+uint64_t six_digits(uint32_t value) { return kThreeDigits[value / 1000] | uint64_t{kThreeDigits[value % 1000]} << 24U; }
 
 void put_digits(char* out, uint64_t digits) {
     static_assert(std::endian::native == std::endian::little);
@@ -46,10 +42,11 @@ void put_digits(char* out, uint64_t digits) {
     std::memcpy(out, &digits, sizeof digits);
 }
 
-/// `digits` are those of `value`, if it has no more than eight.
-[[gnu::always_inline]] inline char* put_whole(char* out, uint64_t value, uint64_t digits) {
+[[gnu::always_inline]] inline char* put_whole(char* out, uint64_t value) {
     if (value >= kEightDigits) [[unlikely]]
         return std::to_chars(out, out + kLongestNumber, value).ptr;
+    const auto small = static_cast<uint32_t>(value);
+    const uint64_t digits = kThreeDigits[small / 1'000'000] >> 8U | six_digits(small % 1'000'000) << 16U;
     const auto zeros = static_cast<unsigned>(std::countr_zero(digits | uint64_t{1} << 56U)) / 8;
     put_digits(out, digits >> (8 * zeros));
     return out + 8 - zeros;
@@ -92,20 +89,18 @@ char* put_millionths(char* out, double value) {
     return put_number(out, std::rint(value * 1e6) / 1e6);
 }
 
-char* put_count(char* out, uint64_t value) {
-    return put_whole(out, value, digits_of(static_cast<uint32_t>(value), 0)[0]);
-}
+char* put_count(char* out, uint64_t value) { return put_whole(out, value); }
 
 char* put_seconds(char* out, Time time) {
     if (time == kNever) return out;
     if (time < 0) *out++ = '-';
     const auto micros = static_cast<uint64_t>(std::abs(time));
-    const Two digits =
-        digits_of(static_cast<uint32_t>(micros / kSecond), static_cast<uint32_t>(micros % kSecond * 100));
-    out = put_whole(out, micros / kSecond, digits[0]);
+    out = put_whole(out, micros / kSecond);
+    const uint64_t fraction = six_digits(static_cast<uint32_t>(micros % kSecond));
     *out = '.';
-    put_digits(out + 1, digits[1]);
-    return out + (digits[1] != 0 ? 9 - std::countl_zero(digits[1]) / 8 : 0);
+    put_digits(out + 1, fraction);
+    // Some processors count zeros from the top only slowly.
+    return out + (fraction != 0 ? 9 - std::countr_zero(__builtin_bswap64(fraction)) / 8 : 0);
 }
 
 }  // namespace joulie::csv

@@ -41,9 +41,9 @@ struct alignas(32) Cells {
         return result;
     }
 
-    /// Needs `kRoom` bytes.
+    /// Needs as many bytes as this object has.
     char* put(char* out) const {
-        std::memcpy(out, text.data(), kRoom);
+        std::memcpy(out, this, sizeof *this);
         return out + size;
     }
 };

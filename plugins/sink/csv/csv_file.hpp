@@ -37,10 +37,10 @@ public:
     CsvFile& seconds(Time time) { return end_cell(put_seconds(begin_cell(kLongestNumber), time)); }
     CsvFile& sample(const joulie_sample& sample);
 
-    /// Cells that are written already.
-    template <size_t kRoom>
-    CsvFile& cells(const Cells<kRoom>& cells) {
-        return end_cell(cells.put(begin_cell(kRoom)));
+    /// `put(out)` writes cells of up to `bytes` in all, with commas between, and gives their end.
+    template <class Put>
+    CsvFile& cells(size_t bytes, Put put) {
+        return end_cell(put(begin_cell(bytes)));
     }
 
     void end_row() { buffer_[used_ - 1] = '\n'; }

@@ -8,6 +8,11 @@ namespace {
 
 constexpr size_t kRowsAtOnce = 64;
 
+char* comma(char* out) {
+    *out = ',';
+    return out + 1;
+}
+
 }  // namespace
 
 JobTable::JobTable(Run run, const std::string& path)
@@ -25,6 +30,7 @@ void JobTable::add(const JobRecord& job) {
     const Pod& pod = *job.pod;
     rows_.push_back({pod.submit, pod.start, job.end, job.energy_j, pod.node, static_cast<uint8_t>(job.trace_class),
                      static_cast<uint8_t>(pod.workload_class), static_cast<uint8_t>(job.state)});
+    if (pod.node < names_.size()) __builtin_prefetch(&names_[pod.node]);
     keep_text(pod.id);
     for (const uint32_t column : published_) {
         const joulie_cell cell = run_.cell(column, pod.slot);
@@ -47,11 +53,6 @@ void JobTable::close() {
     const Cluster cluster = run_.cluster();
     while (names_.size() < cluster.size())
         names_.push_back(NameCell::of(cluster.node(static_cast<uint32_t>(names_.size())).name()));
-    // Fetched side by side, since few are in the cache. A processor drops most of so many prefetches.
-    std::array<NameCell, kRowsAtOnce> names;
-    std::ranges::transform(rows_, names.begin(),
-                           [&](const Row& row) { return row.node != kNone ? names_[row.node] : NameCell{}; });
-    const NameCell* next_name = names.data();
 
     const Kept* kept = kept_.data();
     const char* texts = texts_.data();
@@ -61,17 +62,20 @@ void JobTable::close() {
     };
     for (const Row& row : rows_) {
         write_kept();
-        file_.cells(classes_.at(row.trace_class)).cells(classes_.at(row.workload_class));
-        if (const NameCell& name = *next_name++; name.size > 0) {
-            file_.cells(name);
+        file_.cells(2 * sizeof(NameCell), [&](char* out) {
+            return classes_[row.workload_class].put(comma(classes_[row.trace_class].put(out)));
+        });
+        if (row.node != kNone && names_[row.node].size > 0) {
+            file_.cells(sizeof(NameCell), [&](char* out) { return names_[row.node].put(out); });
         } else {
             file_.text(row.node != kNone ? cluster.node(row.node).name() : "");
         }
-        file_.seconds(row.submit)
-            .seconds(row.start)
-            .seconds(row.end)
-            .cells(states_.at(row.state))
-            .millionths(row.energy_j);
+        file_.cells(4 * (kLongestNumber + 1) + sizeof(NameCell), [&](char* out) {
+            out = comma(put_seconds(out, row.submit));
+            out = comma(put_seconds(out, row.start));
+            out = comma(put_seconds(out, row.end));
+            return put_millionths(comma(states_[row.state].put(out)), row.energy_j);
+        });
         for (size_t i = 0; i < published_.size(); ++i) write_kept();
         file_.end_row();
     }
