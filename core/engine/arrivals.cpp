@@ -23,7 +23,7 @@ void Arrivals::read(Stream& stream) {
     stream.has_job = found != 0;
     if (!stream.has_job) return;
 
-    if (job.file == nullptr) job.file = stream.name().c_str();
+    if (job.file == nullptr) [[unlikely]] job.file = stream.name().c_str();
     check_job(job);
     if (job.submit < before)
         stream.blame("gave job " + quote(job.id) + " after a later one; jobs must come in time order");
@@ -31,7 +31,7 @@ void Arrivals::read(Stream& stream) {
         refuse_job(job, job.service != nullptr ? "a service runs until the end; give the scenario a duration"
                                                : "it would not end within 10 years; give the scenario a duration");
     }
-    if (streams_.size() > 1 && !id_hashes_.insert(derive_seed(0, job.id)).second) {
+    if (streams_.size() > 1 && !id_hashes_.insert(derive_seed(0, job.id)).second) [[unlikely]] {
         refuse_job(job, "another workload has a job with this id; make the ids unique");
     }
 }
@@ -44,7 +44,7 @@ void Arrivals::choose() {
         next_ = &stream.job;
         next_stream_ = &stream;
     }
-    if (!submitted_.empty() && submitted_.begin()->first < next_time()) {
+    if (!submitted_.empty() && submitted_.begin()->first < next_time()) [[unlikely]] {
         next_ = &submitted_.begin()->second.job;
         next_stream_ = nullptr;
     }

@@ -121,7 +121,7 @@ void Physics::complete(std::vector<PodState*>& ended, NodeSet& woken) {
         NodeRun& run = nodes_[node];
         run.timer = kNever;
         finish_residents(run, ended);
-        if (run.power_state == JOULIE_WAKING && appointments_[node].wake_at <= now()) {
+        if (run.power_state == JOULIE_WAKING && appointments_[node].wake_at <= now()) [[unlikely]] {
             set_power_state(node, JOULIE_AWAKE);
             woken.insert(node);
         }
@@ -132,6 +132,7 @@ void Physics::update_stale() {
     peak_.note(meter_, now());
     for (const uint32_t node : stale_.take()) update(node);
     table_.view.it_power_w = meter_.power_w();
+    if (stale_gangs_.empty()) [[likely]] return;
     for (const auto& gang : stale_gangs_) pace(*gang);
     stale_gangs_.clear();
 }
@@ -141,23 +142,24 @@ inline void Physics::update(uint32_t node) {
     const double before_w = run.power_w();
     const int64_t before = meter_.microwatts();
     if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, before_w);
-    const PodGroup divided = divider != nullptr ? divide(node) : PodGroup();
+    PodGroup divided;
+    if (divider != nullptr) [[unlikely]] divided = divide(node);
 
-    for_each_bit(run.stepping_gpus, [&](uint32_t gpu) {
+    for_each_rare_bit(run.stepping_gpus, [&](uint32_t gpu) {
         if (gpus_[run.first_gpu + gpu].next_step <= now()) run.stale_gpus |= uint64_t{1} << gpu;
     });
     const bool cpu_due = std::exchange(run.cpu_stale, false) || run.cpu.next_step <= now();
     const bool cpu_changed = cpu_due && drive<JOULIE_CPU>(run, run.cpu, 1);
     book_new_gpu_work(run);
     const uint64_t changed_gpus = run.stale_gpus != 0 ? drive_gpus(run) : 0;
-    if (std::exchange(run.caps_changed, false)) sum_caps(node);
+    if (std::exchange(run.caps_changed, false)) [[unlikely]] sum_caps(node);
     const int64_t rise = meter_.microwatts() - before;
     table_.power_w[node] = static_cast<double>(run.microwatts += rise) / 1e6;
     if (watch_power && rise != 0) power_changed.insert(node);
     updated.insert(node);
 
     pace_residents(run, cpu_changed || divider != nullptr, changed_gpus);
-    if (divider != nullptr) {
+    if (divider != nullptr) [[unlikely]] {
         appointments_[node].divide_at = divider->observe(node, divided);
         for (Resident& resident : run.residents) resident.end = end_of(*resident.pod);
         run.find_first_end();
@@ -169,7 +171,7 @@ template <uint32_t kKind>
 [[gnu::always_inline]] inline bool Physics::drive(NodeRun& run, Device& device, uint64_t bit) {
     DeviceModel& model = run.model->of(kKind);
     device.settle(model, now());
-    if (device.classes_differ) find_work_class<kKind>(run, bit, device);
+    if (device.classes_differ) [[unlikely]] find_work_class<kKind>(run, bit, device);
     OperatingPoint point = device.operating_point(model, false);
     DeviceModel::Answer answer = kKind == JOULIE_CPU
                                      ? model.ask(device.load, device.work_class, point.setpoint)
@@ -203,7 +205,7 @@ inline uint64_t Physics::drive_gpus(NodeRun& run) {
         }
         run.stepping_gpus = device.next_step != kNever ? run.stepping_gpus | bit : run.stepping_gpus & ~bit;
     });
-    if (const int64_t rise = meter_.microwatts() - before; rise != 0) {
+    if (const int64_t rise = meter_.microwatts() - before; rise != 0) [[likely]] {
         run.gpus.settle(*run.model->gpu, now());
         run.gpus.power_w = static_cast<double>(millionths(run.gpus.power_w) + rise) / 1e6;
     }
@@ -221,8 +223,8 @@ void Physics::set_timer(uint32_t node) {
     NodeRun& run = nodes_[node];
     run.next_to_end = run.first_end != kNever ? run.residents[run.first_to_end].pod : nullptr;
     Time next = std::min(run.first_end, run.cpu.next_step);
-    for_each_bit(run.stepping_gpus, [&](uint32_t gpu) { next = std::min(next, gpus_[run.first_gpu + gpu].next_step); });
-    if (divider != nullptr || run.power_state == JOULIE_WAKING) {
+    for_each_rare_bit(run.stepping_gpus, [&](uint32_t gpu) { next = std::min(next, gpus_[run.first_gpu + gpu].next_step); });
+    if (divider != nullptr || run.power_state == JOULIE_WAKING) [[unlikely]] {
         next = std::min({next, appointments_[node].wake_at, appointments_[node].divide_at});
     }
     if (std::exchange(run.timer, next) != next) timers_.set(node, next);

@@ -161,7 +161,10 @@ struct PodState {
 };
 
 /// The pods that start with `lead`, which must outlive the result.
-inline PodGroup group_of(PodState* const& lead) { return lead->gang ? PodGroup(lead->gang->pods) : PodGroup(&lead, 1); }
+inline PodGroup group_of(PodState* const& lead) {
+    if (lead->gang) [[unlikely]] return lead->gang->pods;
+    return {&lead, 1};
+}
 
 /// A place in the order of the queue.
 struct Turn {
@@ -185,6 +188,12 @@ inline uint64_t lowest_bits(uint32_t count) { return count > 0 ? ~uint64_t{0} >>
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_bit(uint64_t mask, Visit visit) {
     for (; mask != 0; mask &= mask - 1) visit(static_cast<uint32_t>(std::countr_zero(mask)));
+}
+
+/// For a mask that is nearly always empty.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_rare_bit(uint64_t mask, Visit visit) {
+    if (mask != 0) [[unlikely]] for_each_bit(mask, visit);
 }
 
 }  // namespace joulie::core

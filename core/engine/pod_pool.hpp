@@ -12,7 +12,7 @@ namespace joulie::core {
 class PodPool {
 public:
     PodState& acquire() {
-        if (free_.empty()) add_slot();
+        if (free_.empty()) [[unlikely]] add_slot();
         PodState& pod = *free_.back();
         free_.pop_back();
         if (!free_.empty()) prefetch(free_.back());
@@ -23,8 +23,10 @@ public:
     void release(PodState& pod) {
         pod.phase = Phase::kFree;
         pod.constraint.reset();
-        pod.gang.reset();
-        pod.tenure.reset();
+        if (pod.gang || pod.tenure) [[unlikely]] {
+            pod.gang.reset();
+            pod.tenure.reset();
+        }
         free_.push_back(&pod);
     }
 
@@ -38,7 +40,7 @@ private:
     static constexpr size_t kFirstChunk = 64;
     static constexpr size_t kLargestChunk = (size_t{4} << 20U) / sizeof(PodState);
 
-    void add_slot() {
+    [[gnu::noinline]] void add_slot() {
         if (chunks_.empty() || chunks_.back().size() == chunks_.back().capacity()) {
             chunks_.emplace_back().reserve(slots_.size() < kLargestChunk / 8 ? kFirstChunk : kLargestChunk);
         }

@@ -6,10 +6,10 @@
 namespace joulie::core {
 
 void JobStats::add(const joulie_job_record& job, Time now) {
-    if (count(job.state) == 0) examples_[job.state] = job.pod->id;
+    if (count(job.state) == 0) [[unlikely]] examples_[job.state] = job.pod->id;
     ++by_state_[job.state];
-    if (job.refusal != nullptr) ++refused_;
-    if (job.pod->service != nullptr) {
+    if (job.refusal != nullptr) [[unlikely]] ++refused_;
+    if (job.pod->service != nullptr) [[unlikely]] {
         all_services_.add(job);
         services_[job.pod->service->name].add(job);
     }
@@ -20,13 +20,13 @@ void JobStats::add(const joulie_job_record& job, Time now) {
     energy_j_ += job.energy_j;
     cpu_units_ += job.cpu_units_done;
     gpu_units_ += job.gpu_units_done;
-    if (job.evictions > 0) {
+    if (job.evictions > 0) [[unlikely]] {
         ++evicted_jobs_;
         evictions_ += job.evictions;
         cpu_units_lost_ += job.cpu_units_lost;
         gpu_units_lost_ += job.gpu_units_lost;
     }
-    if (job.pod->service != nullptr) return;
+    if (job.pod->service != nullptr) [[unlikely]] return;
     ++stats.jobs;
     stats.wait_s += to_seconds(std::min(job.pod->start, now) - job.pod->submit);
     stats.slowdown += job.slowdown;
@@ -41,8 +41,8 @@ void JobStats::add(const joulie_job_record& job, Time now) {
 JobStats::Bin& JobStats::ClassStats::bin_of(double value) {
     constexpr size_t kPage = 1024;
     const size_t key = std::bit_cast<uint32_t>(static_cast<float>(value)) >> 11U;
-    if (key / kPage >= slowdowns.size()) slowdowns.resize(key / kPage + 1);
-    slowdowns[key / kPage].resize(kPage);
+    if (key / kPage >= slowdowns.size()) [[unlikely]] slowdowns.resize(key / kPage + 1);
+    if (slowdowns[key / kPage].empty()) [[unlikely]] slowdowns[key / kPage].resize(kPage);
     return slowdowns[key / kPage][key % kPage];
 }
 

@@ -29,7 +29,7 @@ uint64_t Capacity::choose_gpus(uint32_t node, const Request& request) const {
     const NodeRoom& room = nodes_[node];
     uint64_t fullest = 0;
     int64_t least = Request::kWholeGpu;
-    for_each_bit(request.is_fraction() ? room.shared_gpus : 0, [&](uint32_t gpu) {
+    for_each_rare_bit(request.is_fraction() ? room.shared_gpus : 0, [&](uint32_t gpu) {
         const int64_t free = free_gpu_millionths_[room.first_gpu + gpu];
         if (free < request.gpu_millionths || free >= least) return;
         least = free;
@@ -43,7 +43,7 @@ uint64_t Capacity::choose_gpus(uint32_t node, const Request& request) const {
 
 void Capacity::book_gpus(NodeRoom& room, const PodState& pod, int sign) {
     const uint64_t mask = pod.view.gpu_mask;
-    if (pod.request.is_fraction()) {
+    if (pod.request.is_fraction()) [[unlikely]] {
         int32_t& free = free_gpu_millionths_[room.first_gpu + static_cast<uint32_t>(std::countr_zero(mask))];
         const bool was_empty = free == Request::kWholeGpu;
         free -= sign * static_cast<int32_t>(pod.request.gpu_millionths);
@@ -57,7 +57,7 @@ void Capacity::book_gpus(NodeRoom& room, const PodState& pod, int sign) {
 void Capacity::book(const PodState& pod, int sign) {
     const uint32_t node = pod.view.node;
     NodeRoom& room = nodes_[node];
-    if (pod.reclaimed) {
+    if (pod.reclaimed) [[unlikely]] {
         room.free.gpu_millionths -= sign * pod.request.gpu_millionths;
         reclaimed_[node].booked.add(pod.request, sign);
         publish_reclaimed(node);
@@ -72,7 +72,7 @@ void Capacity::book(const PodState& pod, int sign) {
     active_nodes_ += room.pods > 0 ? 1 : 0;
     table_.performance_pods[node] = room.performance_pods += is_performance(pod.view) ? step : 0;
     publish(node);
-    if (on_booking) on_booking(pod, sign);
+    if (on_booking) [[unlikely]] on_booking(pod, sign);
 }
 
 bool Capacity::reclaim(uint32_t node, const Request& room) {
@@ -97,7 +97,7 @@ void Capacity::publish(uint32_t node) {
     const Demand free = Demand::of(room.free);
     auto gpu_room = static_cast<float>(room.empty_count);
     table_.empty_gpus[node] = gpu_room;
-    for_each_bit(room.shared_gpus, [&](uint32_t gpu) {
+    for_each_rare_bit(room.shared_gpus, [&](uint32_t gpu) {
         gpu_room = std::max(gpu_room, Demand::of({0, 0, free_gpu_millionths_[room.first_gpu + gpu]}).gpus);
     });
     const Demand largest{free.cpu_cores, std::max(0.0F, free.memory_gib), gpu_room};

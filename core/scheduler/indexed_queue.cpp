@@ -73,9 +73,34 @@ class IndexedQueue : public Queue {
 public:
     explicit IndexedQueue(Context context) : context_(std::move(context)) {}
 
-    void push(PodState& lead) override { add_candidate({&lead, Turn::of(lead), {}, nullptr}); }
+    void push(PodState& lead) override { arrived_.push_back(&lead); }
 
     void schedule(std::span<const uint32_t> opened, bool retry_all) override {
+        // Most events are the arrival of one pod, or an end that no pod waits for.
+        if (arrived_.size() > 1 || (!lanes_.empty() && (retry_all || !opened.empty()))) {
+            attempt_in_turn(opened, retry_all);
+        } else if (!arrived_.empty() && !try_to_start(arrived_.front())) {
+            wait(arrived_.front());
+        }
+        arrived_.clear();
+    }
+
+private:
+    static constexpr auto kLater = [](const Candidate& a, const Candidate& b) { return b.turn < a.turn; };
+
+    bool try_to_start(PodState* lead) {
+        const PodGroup pods = group_of(lead);
+        if (!context_.placer.reserve(pods)) [[unlikely]] return false;
+        context_.launch(pods);
+        return true;
+    }
+
+    [[gnu::noinline]] void wait(PodState* lead) {
+        lanes_[key_of(group_of(lead))].waiting.insert(*lead, Demand::of(lead->request));
+    }
+
+    [[gnu::noinline]] void attempt_in_turn(std::span<const uint32_t> opened, bool retry_all) {
+        for (PodState* lead : arrived_) add_candidate({lead, Turn::of(*lead), {}, nullptr});
         opened_ = opened;
         anywhere_ = retry_all || opened.size() > kMostOpenedNodes;
         if (anywhere_ || !opened.empty()) {
@@ -90,15 +115,11 @@ public:
             candidates_.pop_back();
             attempt(next);
         }
-        for (PodState* const& lead : newly_waiting_)
-            lanes_[key_of(group_of(lead))].waiting.insert(*lead, Demand::of(lead->request));
+        for (PodState* lead : newly_waiting_) wait(lead);
         newly_waiting_.clear();
         if (std::exchange(emptied_, false))
             std::erase_if(lanes_, [](const auto& lane) { return lane.second.waiting.empty(); });
     }
-
-private:
-    static constexpr auto kLater = [](const Candidate& a, const Candidate& b) { return b.turn < a.turn; };
 
     void add_candidate(const Candidate& candidate) {
         candidates_.push_back(candidate);
@@ -107,8 +128,7 @@ private:
 
     void attempt(const Candidate& candidate) {
         if (candidate.lane == nullptr) {
-            const PodGroup pods = group_of(candidate.lead);
-            context_.placer.reserve(pods) ? context_.launch(pods) : newly_waiting_.push_back(candidate.lead);
+            if (!try_to_start(candidate.lead)) newly_waiting_.push_back(candidate.lead);
             return;
         }
         Lane& lane = candidate.lane->second;
@@ -150,6 +170,7 @@ private:
 
     Context context_;
     Lanes lanes_;
+    std::vector<PodState*> arrived_;
     std::vector<Candidate> candidates_;  ///< A heap.
     std::vector<PodState*> newly_waiting_;
     std::span<const uint32_t> opened_;

@@ -13,7 +13,7 @@ class RoomPoints {
 public:
     /// Asks about the nodes that are new.
     void update(InstanceOf<joulie_scorer>& scorer, const NodeTable& table) {
-        while (known_ < table.size()) add_node(scorer, table);
+        while (known_ < table.size()) [[unlikely]] add_node(scorer, table);
     }
 
     /// A block's scores for one pod. They are not yet held to 100, and mean nothing where there is less room than asked.
