@@ -31,6 +31,7 @@ std::unique_ptr<Queue> make_queue(const Tree& scheduler, Queue::Context context)
 
 Engine::Engine(Environment& environment, const Tree& config, Observer& observer, bool open_ended)
     : bulletin_(environment.bulletin),
+      instances_(environment.instances),
       observer_(observer),
       sample_interval_(config["sample_interval"].duration()),
       duration_(environment.duration),
@@ -63,6 +64,7 @@ Engine::Engine(Environment& environment, const Tree& config, Observer& observer,
 Engine::~Engine() = default;
 
 void Engine::start() {
+    telemetry_.keeps_twins = std::ranges::any_of(instances_, &Instance::may_read_twins);
     if (backend_) backend_->start();
     play();
 }

@@ -110,6 +110,7 @@ private:
     void evict(PodState& victim, const std::string& reason);
 
     Bulletin& bulletin_;
+    const std::vector<Instance*>& instances_;
     Observer& observer_;
     Duration sample_interval_;
     Duration duration_;

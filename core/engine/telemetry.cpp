@@ -124,7 +124,8 @@ void Telemetry::read(uint32_t node, uint32_t index, joulie_device_state& out) co
 }
 
 void Telemetry::update_readings() {
-    latest_.resize(table_.size());
+    stress_.resize(table_.size());
+    if (keeps_twins) latest_.resize(table_.size());
     unsettled_.reserve(table_.size());
     twin_stale_.reserve(table_.size());
     if (std::exchange(read_at_, table_.view.now) != table_.view.now) physics_.updated.take_from(unsettled_);
@@ -132,13 +133,16 @@ void Telemetry::update_readings() {
     for (size_t i = 0; i < nodes.size(); ++i) {
         const uint32_t ahead = nodes[std::min(i + kLookAhead, nodes.size() - 1)];
         prefetch(&physics_.node(ahead), 3 * kCacheLine);
-        prefetch(&latest_[ahead]);
+        prefetch(&stress_[ahead]);
+        if (keeps_twins) prefetch(&latest_[ahead]);
         const uint32_t node = nodes[i];
         const Reading now = reading(node);
-        weighted_stress_ += (now.cooling_stress - latest_[node].cooling_stress) * physics_.node(node).type().max_w;
+        const double before = std::exchange(stress_[node], now.cooling_stress);
+        weighted_stress_ += (now.cooling_stress - before) * physics_.node(node).type().max_w;
+        unsettled_.insert_if(node, now.gap >= kLeastGap);
+        if (!keeps_twins) continue;
         latest_[node] = now;
         twin_stale_.insert(node);
-        unsettled_.insert_if(node, now.gap >= kLeastGap);
     }
 }
 
@@ -151,6 +155,7 @@ bool Telemetry::refresh_twins() {
     table_.view.twin_time = table_.view.now;
     next_refresh_ = next_multiple(table_.view.now, interval_);
     update_readings();
+    if (!keeps_twins) return false;
     quiet_refreshes_ = twin_stale_.empty() ? quiet_refreshes_ + 1 : 0;
     if (quiet_refreshes_ > history_.size()) return false;
 

@@ -19,6 +19,8 @@ public:
     Time next_twin_refresh() const { return next_refresh_; }
     /// True if any twin changed.
     bool refresh_twins();
+    /// Without them, nodes are still read at the same times, so that no result differs.
+    bool keeps_twins = true;
 
 private:
     struct Reading {
@@ -45,7 +47,8 @@ private:
     Time next_refresh_ = 0;
     Time read_at_ = -1;
 
-    LargeVector<Reading> latest_;
+    LargeVector<double> stress_;
+    LargeVector<Reading> latest_;  ///< For the twins.
     NodeFlags unsettled_;
     NodeFlags twin_stale_;
     double weighted_stress_ = 0;

@@ -94,6 +94,7 @@ void Instance::offer_services() {
     host_.wants_events = [](void* context) -> int32_t {
         return instance_of(context).environment_.bulletin.listener ? 1 : 0;
     };
+    host_.forgo_twins = [](void* context) { instance_of(context).forgoes_twins_ = true; };
     host_.event = [](void* context, const char* kind, uint32_t node, const char* job_id, const char* detail) {
         Instance& self = instance_of(context);
         self.serve([&] {
@@ -106,6 +107,11 @@ void Instance::offer_services() {
             bulletin.listener(event);
         });
     };
+}
+
+bool Instance::may_read_twins() const {
+    const std::array blind{&kHardware, &kClassifier, &kSource, &kInventory, &kFacility};
+    return !forgoes_twins_ && std::ranges::find(blind, &kind_) == blind.end();
 }
 
 const joulie_value* Instance::keep(Tree documents) {

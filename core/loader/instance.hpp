@@ -38,6 +38,7 @@ public:
     const Kind& kind() const { return kind_; }
     const joulie_factory& factory() const { return *table_->factory; }
     void* self() const { return self_; }
+    bool may_read_twins() const;
 
     template <class Table>
     const Table& table() const {
@@ -88,6 +89,7 @@ private:
     std::exception_ptr misuse_;
     std::mutex documents_mutex_;
     std::list<Document> documents_;
+    bool forgoes_twins_ = false;
     void* self_ = nullptr;
 };
 

@@ -70,6 +70,11 @@ public:
         host_->event(host_->context, kind, node, job_id, detail.c_str());
     }
 
+    /// Says that the plugin never reads the cluster's twins, which may save their cost. Call it in the constructor.
+    void forgo_twins() const {
+        if (JOULIE_HAS(joulie_host, host_, forgo_twins) && host_->forgo_twins != nullptr) host_->forgo_twins(host_->context);
+    }
+
 private:
     Value documents(const char* path, const char* text) const {
         const joulie_value* result = nullptr;

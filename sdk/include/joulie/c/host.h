@@ -39,4 +39,8 @@ typedef struct joulie_host {
 
     /* 0 while no sink takes events, so that their text need not be made. May be NULL. */
     int32_t (*wants_events)(void* context);
+
+    /* [in create] Says that this instance never reads the cluster's twins. While that goes for all that see the
+     * cluster, the host does not keep them. May be NULL. */
+    void (*forgo_twins)(void* context);
 } joulie_host;
