@@ -86,16 +86,6 @@ void describe(const Entry& entry, Part& part) {
     part.watts_per_c = entry.watts_per_c.value_or(part.watts_per_c);
 }
 
-template <class Operate>
-void fill(const DeviceBatch& batch, Operate operate_row) {
-    for (uint32_t row = 0; row < batch.count; ++row) {
-        const OperatingPoint point = operate_row(row);
-        batch.power_w[row] = point.power_w;
-        batch.speed[row] = point.speed;
-        batch.saturated[row] = point.saturated ? 1 : 0;
-    }
-}
-
 }  // namespace
 
 void declare_cpu_overrides(Parameters& keys) {
@@ -175,21 +165,6 @@ uint32_t CatalogueHardware::open_gpu(const PartRequest& request, Part& part) {
     override_gpu(gpu, Value(request.profile));
     describe(gpu, part);
     return static_cast<uint32_t>(2 * (open_gpus_.size() - 1) + JOULIE_GPU);
-}
-
-void CatalogueHardware::evaluate(uint32_t handle, const DeviceBatch& batch) {
-    if (handle % 2 == JOULIE_CPU) {
-        const CpuModel& cpu = open_cpus_[handle / 2]->model;
-        fill(batch, [&](uint32_t row) {
-            return operate(cpu, batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row],
-                           batch.thermal_throttle[row]);
-        });
-    } else {
-        const GpuModel& gpu = open_gpus_[handle / 2]->model;
-        fill(batch, [&](uint32_t row) {
-            return operate(gpu, batch.utilization[row], batch.cap_w[row], batch.thermal_throttle[row]);
-        });
-    }
 }
 
 }  // namespace joulie::hardware

@@ -18,7 +18,7 @@ public:
 
     std::vector<PartName> names() override;
     uint32_t open(const PartRequest& request, Part& part) override;
-    void evaluate(uint32_t handle, const DeviceBatch& batch) override;
+    void evaluate(uint32_t handle, const DeviceBatch& batch) final;
 
 protected:
     void load(const std::string& path);
@@ -41,6 +41,24 @@ private:
     std::vector<std::unique_ptr<CpuEntry>> open_cpus_;
     std::vector<std::unique_ptr<GpuEntry>> open_gpus_;
 };
+
+/// Here, so that it is inlined into the function that the host calls.
+[[gnu::always_inline]] inline void CatalogueHardware::evaluate(uint32_t handle, const DeviceBatch& batch) {
+    const auto give = [&](uint32_t row, OperatingPoint point) {
+        batch.power_w[row] = point.power_w;
+        batch.speed[row] = point.speed;
+        batch.saturated[row] = point.saturated ? 1 : 0;
+    };
+    if (handle % 2 == JOULIE_CPU) {
+        const CpuModel& cpu = open_cpus_[handle / 2]->model;
+        for (uint32_t row = 0; row < batch.count; ++row)
+            give(row, operate(cpu, batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row], batch.thermal_throttle[row]));
+    } else {
+        const GpuModel& gpu = open_gpus_[handle / 2]->model;
+        for (uint32_t row = 0; row < batch.count; ++row)
+            give(row, operate(gpu, batch.utilization[row], batch.cap_w[row], batch.thermal_throttle[row]));
+    }
+}
 
 class CpuCatalogue : public CatalogueHardware {
 public:

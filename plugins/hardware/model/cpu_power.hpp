@@ -17,12 +17,12 @@ struct CurvePoint {
 /// Sorted by load, from 0 to 1.
 using Curve = std::vector<CurvePoint>;
 
-inline double interpolate_w(const Curve& curve, double load) {
+[[gnu::always_inline]] inline double interpolate_w(const Curve& curve, double load) {
     // Most curves have even steps, so this guess is nearly always right.
     const int last = static_cast<int>(curve.size()) - 1;
     int above = std::min(last, 1 + static_cast<int>(std::min(1.0, std::max(0.0, load)) * last));
-    while (above > 1 && curve[above - 1].load > load) --above;
-    while (above < last && curve[above].load <= load) ++above;
+    while (above > 1 && curve[above - 1].load > load) [[unlikely]] --above;
+    while (above < last && curve[above].load <= load) [[unlikely]] ++above;
     const CurvePoint& low = curve[above - 1];
     const CurvePoint& high = curve[above];
     return low.power_w + (high.power_w - low.power_w) * ((load - low.load) / (high.load - low.load));
@@ -54,20 +54,17 @@ struct CpuModel {
 };
 
 /// Power above idle at full frequency.
-inline double dynamic_w(const CpuModel& cpu, double load) {
-    if (load >= 1) return cpu.max_w - cpu.idle_w;
+[[gnu::always_inline]] inline double dynamic_w(const CpuModel& cpu, double load) {
+    if (load >= 1) [[unlikely]] return cpu.max_w - cpu.idle_w;
     // Whether a node is idle cannot be predicted, and a curve needs no branch for it.
-    if (!cpu.curve.empty()) return interpolate_w(cpu.curve, std::max(load, 0.0)) - cpu.idle_w;
+    if (!cpu.curve.empty()) [[likely]] return interpolate_w(cpu.curve, std::max(load, 0.0)) - cpu.idle_w;
     if (load <= 0) return 0;
     return (cpu.max_w - cpu.idle_w) * (cpu.alpha == 1 ? load : std::pow(load, cpu.alpha));
 }
 
 /// A cap lowers frequency and never clips watts, so a saturated CPU draws more than its cap.
-inline OperatingPoint operate(const CpuModel& cpu, double load, double cap_w, double frequency_limit,
+[[gnu::noinline]] inline OperatingPoint hindered(const CpuModel& cpu, double full_w, double cap_w, double frequency_limit,
                               double thermal_throttle) {
-    const double full_w = dynamic_w(cpu, load);
-    if (frequency_limit >= 1 && thermal_throttle <= 0 && cpu.idle_w + full_w <= cap_w) [[likely]]
-        return {cpu.idle_w + full_w, 1, false};
     const auto at = [&](double frequency) {
         const double share = frequency < 1 && full_w > 0 ? std::pow(frequency, cpu.beta) : 1;
         return OperatingPoint{cpu.idle_w + full_w * share, frequency, false};
@@ -80,6 +77,14 @@ inline OperatingPoint operate(const CpuModel& cpu, double load, double cap_w, do
         point = {cap_w, std::min(fitting, point.speed), false};
     }
     return thermal_throttle > 0 ? at(throttled(point.speed, floor, thermal_throttle)) : point;
+}
+
+[[gnu::always_inline]] inline OperatingPoint operate(const CpuModel& cpu, double load, double cap_w, double frequency_limit,
+                              double thermal_throttle) {
+    const double full_w = dynamic_w(cpu, load);
+    if (frequency_limit >= 1 && thermal_throttle <= 0 && cpu.idle_w + full_w <= cap_w) [[likely]]
+        return {cpu.idle_w + full_w, 1, false};
+    return hindered(cpu, full_w, cap_w, frequency_limit, thermal_throttle);
 }
 
 }  // namespace joulie::hardware
