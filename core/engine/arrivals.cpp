@@ -23,7 +23,8 @@ void Arrivals::read(Stream& stream) {
     stream.has_job = found != 0;
     if (!stream.has_job) return;
 
-    if (job.file == nullptr) [[unlikely]] job.file = stream.name().c_str();
+    if (job.file == nullptr) [[unlikely]]
+        job.file = stream.name().c_str();
     check_job(job);
     if (job.submit < before)
         stream.blame("gave job " + quote(job.id) + " after a later one; jobs must come in time order");

@@ -105,7 +105,9 @@ struct alignas(kCacheLine) Device : Lags {
 
 private:
     double seconds_until(Time now) const { return static_cast<double>(now - since) * 1e-6; }
-    bool controls_move() const { return std::islessgreater(cap_w, target_cap_w) || std::islessgreater(throttle, target_throttle); }
+    bool controls_move() const {
+        return std::islessgreater(cap_w, target_cap_w) || std::islessgreater(throttle, target_throttle);
+    }
     void move_controls(const joulie_part& part, double elapsed_s);
     OperatingPoint moving_point(const DeviceModel& model, bool cap_binds) const;
     Duration step_when_hot(const DeviceModel& model, Duration step) const;

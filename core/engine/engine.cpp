@@ -137,7 +137,8 @@ void Engine::step_to(Time time) {
     table_.view.now = time;
     if (monitor != nullptr) {
         monitor->now.store(time, std::memory_order_relaxed);
-        if (monitor->stop.load(std::memory_order_relaxed)) [[unlikely]] throw Stopped();
+        if (monitor->stop.load(std::memory_order_relaxed)) [[unlikely]]
+            throw Stopped();
     }
     play();
 }
@@ -149,18 +150,24 @@ bool Engine::due() const {
 
 /// Does all that is due now. A job with no work, or a node that wakes at once, takes another round.
 void Engine::play() {
-    if (facility_.next_close() <= now()) [[unlikely]] facility_.close_period();
+    if (facility_.next_close() <= now()) [[unlikely]]
+        facility_.close_period();
     do {
         complete();
-        if (policies_.next_call() <= now()) [[unlikely]] policies_.reconcile(true);
-        if (telemetry_.next_twin_refresh() <= now()) [[unlikely]] twins_changed_ = telemetry_.refresh_twins();
-        if (policies_.next_call() <= now()) [[unlikely]] policies_.reconcile(false);
+        if (policies_.next_call() <= now()) [[unlikely]]
+            policies_.reconcile(true);
+        if (telemetry_.next_twin_refresh() <= now()) [[unlikely]]
+            twins_changed_ = telemetry_.refresh_twins();
+        if (policies_.next_call() <= now()) [[unlikely]]
+            policies_.reconcile(false);
         if (std::min(next_release(), arrivals_.next_time()) <= now()) arrive(now());
         schedule();
-        if (allocation_.active()) [[unlikely]] make_room();
+        if (allocation_.active()) [[unlikely]]
+            make_room();
         if (physics_.next_event() > now()) policies_.report_power();
     } while (due());
-    if (next_sample_ <= now()) [[unlikely]] take_sample();
+    if (next_sample_ <= now()) [[unlikely]]
+        take_sample();
 }
 
 /// A completion reads a chain of memory: its node, its pod, and then the pod's GPUs. Each link is asked for one
@@ -201,7 +208,8 @@ void Engine::arrive(Time until) {
     for (; arrivals_.next_time() <= until; arrivals_.pop()) {
         const Job& job = arrivals_.next();
         const size_t live_before = pool_.live();
-        if (job.service != nullptr) [[unlikely]] physics_.divider = &sharing_;
+        if (job.service != nullptr) [[unlikely]]
+            physics_.divider = &sharing_;
         if (backend_) [[unlikely]] {
             backend_->arrive(job);
         } else if (job.service == nullptr || job.service->on_every_node == 0) [[likely]] {
@@ -214,7 +222,8 @@ void Engine::arrive(Time until) {
 }
 
 void Engine::schedule() {
-    if (backend_) [[unlikely]] return backend_->sync();
+    if (backend_) [[unlikely]]
+        return backend_->sync();
     const bool twins_changed = std::exchange(twins_changed_, false);
     const bool retry_all = (policies_.take_retry() || twins_changed) && placer_.take_refused();
     if (std::exchange(queue_grew_, false) || retry_all || !opened_.empty()) queue_->schedule(opened_.take(), retry_all);

@@ -39,7 +39,8 @@ Intake::Intake(Environment& environment, const Tree& config, const NodeTable& ta
 
 PodState* Intake::receive(const Job& job) {
     const ConstraintPtr& constraint = constraint_of(job);
-    if (job.gang_size > 1) [[unlikely]] return join_gang(job, make_pod(job, constraint));
+    if (job.gang_size > 1) [[unlikely]]
+        return join_gang(job, make_pod(job, constraint));
     if (job.divisible != 0 && !constraint->could_hold(request_of(job))) [[unlikely]] {
         std::vector<PodState*> pieces;
         for (const Job& piece : divide(job, *constraint)) pieces.push_back(&make_pod(piece, constraint));
@@ -93,7 +94,8 @@ PodState* Intake::join_gang(const Job& job, PodState& pod) {
 bool Intake::schedulable(PodGroup pods) const {
     if (nodes_come_later_) return true;
     const auto fits_alone = [](const PodState* pod) { return pod->constraint->could_hold(pod->request); };
-    if (pods.size() == 1) [[likely]] return fits_alone(pods[0]);
+    if (pods.size() == 1) [[likely]]
+        return fits_alone(pods[0]);
     return std::ranges::all_of(pods, fits_alone) &&
            first_fit(pods, table_.size(), [&](uint32_t node) { return room_of(table_.spec(node)); });
 }

@@ -31,8 +31,10 @@ constexpr std::array kShares{&Job::cpu_utilization,   &Job::gpu_utilization,  &J
 
 /// Takes no branch, since the jobs of one trace state different shares.
 double or_default(double share, double otherwise) {
-    const uint64_t unset = -static_cast<uint64_t>(std::bit_cast<uint64_t>(share) == std::bit_cast<uint64_t>(JOULIE_UNSET));
-    return std::bit_cast<double>((std::bit_cast<uint64_t>(otherwise) & unset) | (std::bit_cast<uint64_t>(share) & ~unset));
+    const uint64_t unset =
+        -static_cast<uint64_t>(std::bit_cast<uint64_t>(share) == std::bit_cast<uint64_t>(JOULIE_UNSET));
+    return std::bit_cast<double>((std::bit_cast<uint64_t>(otherwise) & unset) |
+                                 (std::bit_cast<uint64_t>(share) & ~unset));
 }
 
 void set_work(Work& work, double units, double full_rate, double load, double sensitivity, uint32_t work_class) {
@@ -144,7 +146,8 @@ void check_job(const Job& job) {
 #pragma GCC unroll 8
     for (const auto share : kShares)
         within(or_default(job.*share, 0), 1, "each utilisation, sensitivity and intensity");
-    if (job.service != nullptr) [[unlikely]] check_service(job);
+    if (job.service != nullptr) [[unlikely]]
+        check_service(job);
     if (job.gpus > 1 && job.gpus != std::floor(job.gpus)) refuse_job(job, "ask for whole GPUs, or a fraction of one");
     if (job.gpu_units > 0 && job.gpus == 0) refuse_job(job, "it has GPU work but asks for no GPU");
     if (job.cpu_units > 0 && job.cpu_cores == 0 && job.service == nullptr)
@@ -213,7 +216,8 @@ void describe_pod(PodState& pod, const Job& job, double base_speed) {
     set_work(pod.gpu, job.gpu_units, job.gpus, std::min(1.0, job.gpus) * view.gpu_utilization,
              or_default(job.gpu_sensitivity, gpu.sensitivity), job.gpu_work_class);
     pod.cpu_feed = or_default(job.cpu_feed_intensity, job.gpus > 0 ? kDefaultGpuFeed : 0);
-    if (job.service != nullptr) [[unlikely]] make_endless(pod);
+    if (job.service != nullptr) [[unlikely]]
+        make_endless(pod);
 }
 
 std::vector<Job> divide(const Job& job, const Constraint& constraint) {

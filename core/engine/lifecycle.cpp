@@ -10,7 +10,8 @@ namespace {
 constexpr double kSlowdownFloorS = 10;
 
 bool is_piece(const PodState& pod) {
-    if (!pod.gang) [[likely]] return false;
+    if (!pod.gang) [[likely]]
+        return false;
     return pod.gang->one_job;
 }
 
@@ -50,7 +51,8 @@ void Engine::admit(PodState* lead, const Job& job) {
     if (lead == nullptr) return;
     const PodGroup pods = group_of(lead);
     bool fits = intake_.schedulable(pods);
-    if (allocation_.active()) [[unlikely]] fits = allocation_.claim(pods, job) && fits && intake_.schedulable(pods);
+    if (allocation_.active()) [[unlikely]]
+        fits = allocation_.claim(pods, job) && fits && intake_.schedulable(pods);
     fits ? enqueue(lead) : reject(pods);
 }
 
@@ -64,7 +66,8 @@ void Engine::enqueue(PodState* lead) {
     }
     for (PodState* pod : group_of(lead)) start_waiting(*pod);
     queue_->push(*lead);
-    if (allocation_.active()) [[unlikely]] allocation_.contend(*lead);
+    if (allocation_.active()) [[unlikely]]
+        allocation_.contend(*lead);
     queue_grew_ = true;
     policies_.note_change();
 }
@@ -90,7 +93,8 @@ void Engine::launch(PodGroup pods) {
         ++table_.view.running_pods[pod->view.workload_class];
         physics_.start(*pod);
     }
-    if (allocation_.active()) [[unlikely]] allocation_.withdraw(*pods[0]);
+    if (allocation_.active()) [[unlikely]]
+        allocation_.withdraw(*pods[0]);
     physics_.flush();
     for (const PodState* pod : pods) announce("placement", *pod);
     policies_.started(pods);
@@ -100,7 +104,8 @@ void Engine::vacate(PodState& pod) {
     capacity_.give_back(pod);
     opened_.insert(pod.view.node);
     --table_.view.running_pods[pod.view.workload_class];
-    if (!pod.tenure) [[likely]] return;
+    if (!pod.tenure) [[likely]]
+        return;
     pod.tenure->serving.settle(now());
     pod.tenure->serving.running = false;
 }
@@ -109,7 +114,8 @@ void Engine::end(PodState& pod) {
     last_job_event_ = now();
     announce("completion", pod);
     policies_.ended(pod);
-    if (backend_) [[unlikely]] backend_->ended(pod);
+    if (backend_) [[unlikely]]
+        backend_->ended(pod);
     PodState* const self = &pod;
     const bool last = !pod.gang || --pod.gang->unfinished == 0;
     if (last || !is_piece(pod)) observer_.job(record_of(job_of(self), JOULIE_JOB_COMPLETED));
@@ -125,7 +131,8 @@ void Engine::reject(PodGroup pods) {
 }
 
 void Engine::release(PodGroup pods) {
-    if (!pods[0]->gang) [[likely]] return pool_.release(*pods[0]);
+    if (!pods[0]->gang) [[likely]]
+        return pool_.release(*pods[0]);
     const std::shared_ptr<Gang> owner_of_the_list = pods[0]->gang;
     for (PodState* pod : pods) pool_.release(*pod);
 }
@@ -148,14 +155,17 @@ joulie_job_record Engine::record_of(PodGroup job, uint32_t state) const {
         record.cpu_units_done += cpu_done;
         record.gpu_units_done += gpu_done;
         whole_s = std::max({whole_s, pod->cpu.full_speed_s(pod->cpu.units), pod->gpu.full_speed_s(pod->gpu.units)});
-        if (!pod->cpu.done) [[unlikely]] done_s = std::min(done_s, pod->cpu.full_speed_s(cpu_done));
-        if (!pod->gpu.done) [[unlikely]] done_s = std::min(done_s, pod->gpu.full_speed_s(gpu_done));
+        if (!pod->cpu.done) [[unlikely]]
+            done_s = std::min(done_s, pod->cpu.full_speed_s(cpu_done));
+        if (!pod->gpu.done) [[unlikely]]
+            done_s = std::min(done_s, pod->gpu.full_speed_s(gpu_done));
     }
     const double taken_s = std::max(kSlowdownFloorS, to_seconds(now() - record.pod->submit));
     record.slowdown =
         state == JOULIE_JOB_UNSCHEDULABLE ? NAN : taken_s / std::max(kSlowdownFloorS, std::min(whole_s, done_s));
     for (const PodState* pod : job) {
-        if (pod->tenure) [[unlikely]] add_tenure(*pod, now(), duration_, record);
+        if (pod->tenure) [[unlikely]]
+            add_tenure(*pod, now(), duration_, record);
     }
     return record;
 }
@@ -174,7 +184,8 @@ void Engine::each_job(const std::function<bool(const joulie_job_record&)>& visit
 }
 
 void Engine::announce(const char* kind, const PodState& pod) const {
-    if (!bulletin_.listener) [[likely]] return;
+    if (!bulletin_.listener) [[likely]]
+        return;
     joulie_event event = bulletin_.event(kind, "scheduler", pod.view.node);
     event.job_id = pod.view.id;
     event.gpu_mask = pod.view.gpu_mask;

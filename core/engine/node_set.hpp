@@ -12,10 +12,12 @@ namespace joulie::core {
 class NodeSet {
 public:
     [[gnu::always_inline]] void insert(uint32_t node) {
-        if (node / 64 >= member_.size()) [[unlikely]] grow(node);
+        if (node / 64 >= member_.size()) [[unlikely]]
+            grow(node);
         uint64_t& word = member_[node / 64];
         const uint64_t bit = uint64_t{1} << node % 64;
-        if ((word & bit) != 0) [[unlikely]] return;
+        if ((word & bit) != 0) [[unlikely]]
+            return;
         word |= bit;
         nodes_.push_back(node);
     }

@@ -132,7 +132,8 @@ void Physics::update_stale() {
     peak_.note(meter_, now());
     for (const uint32_t node : stale_.take()) update(node);
     table_.view.it_power_w = meter_.power_w();
-    if (stale_gangs_.empty()) [[likely]] return;
+    if (stale_gangs_.empty()) [[likely]]
+        return;
     for (const auto& gang : stale_gangs_) pace(*gang);
     stale_gangs_.clear();
 }
@@ -143,7 +144,8 @@ inline void Physics::update(uint32_t node) {
     const int64_t before = meter_.microwatts();
     if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, before_w);
     PodGroup divided;
-    if (divider != nullptr) [[unlikely]] divided = divide(node);
+    if (divider != nullptr) [[unlikely]]
+        divided = divide(node);
 
     for_each_rare_bit(run.stepping_gpus, [&](uint32_t gpu) {
         if (gpus_[run.first_gpu + gpu].next_step <= now()) run.stale_gpus |= uint64_t{1} << gpu;
@@ -152,7 +154,8 @@ inline void Physics::update(uint32_t node) {
     const bool cpu_changed = cpu_due && drive<JOULIE_CPU>(run, run.cpu, 1);
     book_new_gpu_work(run);
     const uint64_t changed_gpus = run.stale_gpus != 0 ? drive_gpus(run) : 0;
-    if (std::exchange(run.caps_changed, false)) [[unlikely]] sum_caps(node);
+    if (std::exchange(run.caps_changed, false)) [[unlikely]]
+        sum_caps(node);
     const int64_t rise = meter_.microwatts() - before;
     table_.power_w[node] = static_cast<double>(run.microwatts += rise) / 1e6;
     if (watch_power && rise != 0) power_changed.insert(node);
@@ -171,7 +174,8 @@ template <uint32_t kKind>
 [[gnu::always_inline]] inline bool Physics::drive(NodeRun& run, Device& device, uint64_t bit) {
     DeviceModel& model = run.model->of(kKind);
     device.settle(model, now());
-    if (device.classes_differ) [[unlikely]] find_work_class<kKind>(run, bit, device);
+    if (device.classes_differ) [[unlikely]]
+        find_work_class<kKind>(run, bit, device);
     OperatingPoint point = device.operating_point(model, false);
     DeviceModel::Answer answer = kKind == JOULIE_CPU
                                      ? model.ask(device.load, device.work_class, point.setpoint)
@@ -223,7 +227,8 @@ void Physics::set_timer(uint32_t node) {
     NodeRun& run = nodes_[node];
     run.next_to_end = run.first_end != kNever ? run.residents[run.first_to_end].pod : nullptr;
     Time next = std::min(run.first_end, run.cpu.next_step);
-    for_each_rare_bit(run.stepping_gpus, [&](uint32_t gpu) { next = std::min(next, gpus_[run.first_gpu + gpu].next_step); });
+    for_each_rare_bit(run.stepping_gpus,
+                      [&](uint32_t gpu) { next = std::min(next, gpus_[run.first_gpu + gpu].next_step); });
     if (divider != nullptr || run.power_state == JOULIE_WAKING) [[unlikely]] {
         next = std::min({next, appointments_[node].wake_at, appointments_[node].divide_at});
     }

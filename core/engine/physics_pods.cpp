@@ -89,7 +89,8 @@ void Physics::finish_residents(NodeRun& run, std::vector<PodState*>& ended) {
     // Nearly always that pod is done, and no other is due.
     if (due != nullptr && due->done()) [[likely]] {
         run.remove_first_to_end();
-        if (run.first_end > now()) [[likely]] return;
+        if (run.first_end > now()) [[likely]]
+            return;
         due = nullptr;
     }
     auto kept = run.residents.begin();
@@ -111,7 +112,8 @@ void Physics::finish_work(PodState& pod, std::vector<PodState*>& ended) {
     if (pod.cpu.done) book<JOULIE_CPU>(pod, false);
     if (pod.gpu.done) book<JOULIE_GPU>(pod, false);
     if (pod.done()) ended.push_back(&pod);
-    if (pod.gang) [[unlikely]] mark_stale(pod.gang);
+    if (pod.gang) [[unlikely]]
+        mark_stale(pod.gang);
 }
 
 PodGroup Physics::divide(uint32_t node) {
@@ -123,7 +125,8 @@ PodGroup Physics::divide(uint32_t node) {
 }
 
 void Physics::pace_residents(NodeRun& run, bool all, uint64_t changed_gpus) {
-    if (all || changed_gpus != 0) [[unlikely]] run.forget_ends();
+    if (all || changed_gpus != 0) [[unlikely]]
+        run.forget_ends();
     if (all) [[unlikely]] {
         for (const Resident& resident : run.residents) prefetch(resident.pod, 2 * sizeof(Work) + kCacheLine);
     }
@@ -139,16 +142,18 @@ void Physics::pace_residents(NodeRun& run, bool all, uint64_t changed_gpus) {
 /// Gives a pod its rates of work.
 inline void Physics::pace(PodState& pod, const NodeRun& run) {
     double cpu_loss = (1 - run.cpu.speed) * pod.cpu.sensitivity;
-    if (pod.cpu_share < 1) [[unlikely]] cpu_loss = 1 - (1 - cpu_loss) * pod.cpu_share;
+    if (pod.cpu_share < 1) [[unlikely]]
+        cpu_loss = 1 - (1 - cpu_loss) * pod.cpu_share;
     if (!pod.cpu.done) pod.cpu.own_pace = run.model->cpu.speed * (1 - cpu_loss);
     if (!pod.gpu.done) {
         double slowest = (pod.view.gpu_mask & ~run.uneven_gpus) != 0 ? 1 : INFINITY;
         for_each_rare_bit(pod.view.gpu_mask & run.uneven_gpus,
-                     [&](uint32_t gpu) { slowest = std::min(slowest, gpus_[run.first_gpu + gpu].speed); });
+                          [&](uint32_t gpu) { slowest = std::min(slowest, gpus_[run.first_gpu + gpu].speed); });
         pod.gpu.own_pace =
             run.model->gpu->speed * (1 - (1 - slowest) * pod.gpu.sensitivity) * (1 - cpu_loss * pod.cpu_feed);
     }
-    if (pod.gang) [[unlikely]] return mark_stale(pod.gang);
+    if (pod.gang) [[unlikely]]
+        return mark_stale(pod.gang);
     pod.cpu.set_pace(now(), pod.cpu.own_pace);
     pod.gpu.set_pace(now(), pod.gpu.own_pace);
 }
@@ -173,7 +178,8 @@ void Physics::pace(Gang& gang) {
 }
 
 double Physics::energy_j(const PodState& pod) const {
-    if (pod.phase != Phase::kRunning) [[likely]] return pod.energy_j;
+    if (pod.phase != Phase::kRunning) [[likely]]
+        return pod.energy_j;
     std::array<double, 2> used{};
     const auto add = [&](const Device& device, const DeviceModel& model) {
         used[model.part.kind] += device.joules_per_load_at(model, now());

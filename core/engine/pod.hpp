@@ -162,7 +162,8 @@ struct PodState {
 
 /// The pods that start with `lead`, which must outlive the result.
 inline PodGroup group_of(PodState* const& lead) {
-    if (lead->gang) [[unlikely]] return lead->gang->pods;
+    if (lead->gang) [[unlikely]]
+        return lead->gang->pods;
     return {&lead, 1};
 }
 
@@ -193,7 +194,8 @@ template <class Visit>
 /// For a mask that is nearly always empty.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_rare_bit(uint64_t mask, Visit visit) {
-    if (mask != 0) [[unlikely]] for_each_bit(mask, visit);
+    if (mask != 0) [[unlikely]]
+        for_each_bit(mask, visit);
 }
 
 }  // namespace joulie::core

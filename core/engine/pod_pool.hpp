@@ -12,7 +12,8 @@ namespace joulie::core {
 class PodPool {
 public:
     PodState& acquire() {
-        if (free_.empty()) [[unlikely]] add_slot();
+        if (free_.empty()) [[unlikely]]
+            add_slot();
         PodState& pod = *free_.back();
         free_.pop_back();
         if (!free_.empty()) prefetch(free_.back());

@@ -6,9 +6,11 @@
 namespace joulie::core {
 
 void JobStats::add(const joulie_job_record& job, Time now) {
-    if (count(job.state) == 0) [[unlikely]] examples_[job.state] = job.pod->id;
+    if (count(job.state) == 0) [[unlikely]]
+        examples_[job.state] = job.pod->id;
     ++by_state_[job.state];
-    if (job.refusal != nullptr) [[unlikely]] ++refused_;
+    if (job.refusal != nullptr) [[unlikely]]
+        ++refused_;
     if (job.pod->service != nullptr) [[unlikely]] {
         all_services_.add(job);
         services_[job.pod->service->name].add(job);
@@ -26,7 +28,8 @@ void JobStats::add(const joulie_job_record& job, Time now) {
         cpu_units_lost_ += job.cpu_units_lost;
         gpu_units_lost_ += job.gpu_units_lost;
     }
-    if (job.pod->service != nullptr) [[unlikely]] return;
+    if (job.pod->service != nullptr) [[unlikely]]
+        return;
     ++stats.jobs;
     stats.wait_s += to_seconds(std::min(job.pod->start, now) - job.pod->submit);
     stats.slowdown += job.slowdown;
@@ -41,8 +44,10 @@ void JobStats::add(const joulie_job_record& job, Time now) {
 JobStats::Bin& JobStats::ClassStats::bin_of(double value) {
     constexpr size_t kPage = 1024;
     const size_t key = std::bit_cast<uint32_t>(static_cast<float>(value)) >> 11U;
-    if (key / kPage >= slowdowns.size()) [[unlikely]] slowdowns.resize(key / kPage + 1);
-    if (slowdowns[key / kPage].empty()) [[unlikely]] slowdowns[key / kPage].resize(kPage);
+    if (key / kPage >= slowdowns.size()) [[unlikely]]
+        slowdowns.resize(key / kPage + 1);
+    if (slowdowns[key / kPage].empty()) [[unlikely]]
+        slowdowns[key / kPage].resize(kPage);
     return slowdowns[key / kPage][key % kPage];
 }
 

@@ -100,7 +100,8 @@ struct PlainBlocks {
     // These take the bits of a score that is not negative. Negative scores are below it.
 
     static bool reaches(const Leaders& leaders, uint32_t bits) {
-        return std::ranges::any_of(leaders, [&](uint32_t own) { return static_cast<int32_t>(own) >= static_cast<int32_t>(bits); });
+        return std::ranges::any_of(
+            leaders, [&](uint32_t own) { return static_cast<int32_t>(own) >= static_cast<int32_t>(bits); });
     }
 
     static uint64_t at_least(const float* scores, uint32_t bits) {

@@ -72,7 +72,8 @@ void Capacity::book(const PodState& pod, int sign) {
     active_nodes_ += room.pods > 0 ? 1 : 0;
     table_.performance_pods[node] = room.performance_pods += is_performance(pod.view) ? step : 0;
     publish(node);
-    if (on_booking) [[unlikely]] on_booking(pod, sign);
+    if (on_booking) [[unlikely]]
+        on_booking(pod, sign);
 }
 
 bool Capacity::reclaim(uint32_t node, const Request& room) {

@@ -7,7 +7,8 @@ namespace joulie::core {
 void intrusive_ptr_add_ref(Constraint* constraint) { ++constraint->users; }
 
 void intrusive_ptr_release(Constraint* constraint) {
-    if (--constraint->users == 0) [[unlikely]] delete constraint;
+    if (--constraint->users == 0) [[unlikely]]
+        delete constraint;
 }
 
 Request room_of(const NodeSpec& node) {
@@ -18,7 +19,8 @@ const ConstraintPtr& Constraints::of(const Job& job, bool avoids_eco) {
     const uint32_t vendor = job.gpus > 0 ? job.gpu_vendor : uint32_t{JOULIE_ANY_VENDOR};
     const uint32_t kind = 2 * vendor + (avoids_eco ? 1 : 0);
     const bool plain = job.node_selector == nullptr && job.tolerations == nullptr;
-    if (plain && plain_[kind]) [[likely]] return plain_[kind];
+    if (plain && plain_[kind]) [[likely]]
+        return plain_[kind];
     key_.assign(1, static_cast<char>(kind));
     key_.append(or_empty(job.node_selector)).append(1, '\0').append(or_empty(job.tolerations));
     const auto found = known_.find(key_);

@@ -90,7 +90,8 @@ private:
 
     bool try_to_start(PodState* lead) {
         const PodGroup pods = group_of(lead);
-        if (!context_.placer.reserve(pods)) [[unlikely]] return false;
+        if (!context_.placer.reserve(pods)) [[unlikely]]
+            return false;
         context_.launch(pods);
         return true;
     }

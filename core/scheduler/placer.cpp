@@ -61,7 +61,8 @@ bool Placer::reserve(PodGroup pods) {
     bool reserved = false;
     for (int attempt = 0; attempt < kMostAdmissionAttempts && reserve_each(pods); ++attempt) {
         reserved = !policies_.gate() || policies_.admit(pods);
-        if (reserved) [[likely]] break;
+        if (reserved) [[likely]]
+            break;
         window_.filtered = true;
         for (const PodState* pod : pods) barred_.push_back(pod->view.node);
         cancel(pods);
@@ -84,9 +85,11 @@ bool Placer::reserve_each(PodGroup pods) {
 bool Placer::reserve_each(PodGroup pods, uint32_t (Placer::*choose)(const PodState&)) {
     for (size_t placed = 0; placed < pods.size(); ++placed) {
         const bool reclaimed = pods[placed]->reclaimed;
-        if (reclaimed) [[unlikely]] capacity_.show(true);
+        if (reclaimed) [[unlikely]]
+            capacity_.show(true);
         const uint32_t node = (this->*choose)(*pods[placed]);
-        if (reclaimed) [[unlikely]] capacity_.show(false);
+        if (reclaimed) [[unlikely]]
+            capacity_.show(false);
         if (node == JOULIE_NONE) [[unlikely]] {
             cancel(pods.first(placed));
             return false;

@@ -9,7 +9,8 @@ void RoomPoints::add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& ta
     scorer.call(scorer->room_points, &table.view, known_, &points.per_core, &points.per_gib);
     for (float* each : {&points.per_core, &points.per_gib}) {
         if (!(*each >= 0 && *each < INFINITY))
-            scorer.blame("gave node " + quote(table.view.nodes[known_]->name) + " room points that are negative or not finite");
+            scorer.blame("gave node " + quote(table.view.nodes[known_]->name) +
+                         " room points that are negative or not finite");
         // Scores are compared by their bits, so none may be a negative zero.
         *each = std::abs(*each);
     }

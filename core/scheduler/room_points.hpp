@@ -16,7 +16,8 @@ public:
         while (known_ < table.size()) [[unlikely]] add_node(scorer, table);
     }
 
-    /// A block's scores for one pod. They are not yet held to 100, and mean nothing where there is less room than asked.
+    /// A block's scores for one pod. They are not yet held to 100, and mean nothing where there is less room than
+    /// asked.
     class Scores;
 
 private:

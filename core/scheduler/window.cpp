@@ -43,9 +43,10 @@ uint32_t Window::gather(const Search& search) {
     };
     if (const auto grades = Grades::exactly(search.demand); grades && !search.reclaimed) {
         return with_blocks([&]<class Blocks>(Blocks) {
-            return gather<Blocks>(search, [access, room = search.capacity.grades().data(), grades = *grades](size_t first) {
-                return Blocks::feasible(room[first / kBlock], grades, access(first));
-            });
+            return gather<Blocks>(search,
+                                  [access, room = search.capacity.grades().data(), grades = *grades](size_t first) {
+                                      return Blocks::feasible(room[first / kBlock], grades, access(first));
+                                  });
         });
     }
     return with_blocks([&]<class Blocks>(Blocks) {
@@ -64,10 +65,12 @@ uint32_t Window::gather(const Search& search, Feasible feasible) {
     };
     if (search.scores == nullptr) return gather<Blocks>(search, feasible, mark);
     return gather<Blocks>(search, feasible,
-                          [mark, marking = bool(filter), scores = *search.scores, leaders = leaders_.data()](size_t block, size_t first, uint64_t nodes) {
-        if (marking) mark(block, first, nodes);
-        scores.template of<typename Blocks::Floats>(first, [&](const float* own) { Blocks::lead(nodes, own, leaders[block]); });
-    });
+                          [mark, marking = bool(filter), scores = *search.scores, leaders = leaders_.data()](
+                              size_t block, size_t first, uint64_t nodes) {
+                              if (marking) mark(block, first, nodes);
+                              scores.template of<typename Blocks::Floats>(
+                                  first, [&](const float* own) { Blocks::lead(nodes, own, leaders[block]); });
+                          });
 }
 
 template <class Blocks, class Feasible, class Note>

@@ -86,7 +86,8 @@ struct Avx2Blocks {
     }
 
     [[JOULIE_AVX2]] static bool reaches(const Leaders& leaders, uint32_t bits) {
-        return _mm256_movemask_epi8(_mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int32_t>(bits)), load(&leaders))) != -1;
+        return _mm256_movemask_epi8(
+                   _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int32_t>(bits)), load(&leaders))) != -1;
     }
 
     [[JOULIE_AVX2]] static uint64_t at_least(const float* scores, uint32_t bits) {

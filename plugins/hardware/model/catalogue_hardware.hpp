@@ -52,7 +52,8 @@ private:
     if (handle % 2 == JOULIE_CPU) {
         const CpuModel& cpu = open_cpus_[handle / 2]->model;
         for (uint32_t row = 0; row < batch.count; ++row)
-            give(row, operate(cpu, batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row], batch.thermal_throttle[row]));
+            give(row, operate(cpu, batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row],
+                              batch.thermal_throttle[row]));
     } else {
         const GpuModel& gpu = open_gpus_[handle / 2]->model;
         for (uint32_t row = 0; row < batch.count; ++row)

@@ -21,8 +21,8 @@ using Curve = std::vector<CurvePoint>;
     // Most curves have even steps, so this guess is nearly always right.
     const int last = static_cast<int>(curve.size()) - 1;
     int above = std::min(last, 1 + static_cast<int>(std::min(1.0, std::max(0.0, load)) * last));
-    while (above > 1 && curve[above - 1].load > load) [[unlikely]] --above;
-    while (above < last && curve[above].load <= load) [[unlikely]] ++above;
+    while (above > 1 && curve[above - 1].load > load) [[unlikely]]-- above;
+    while (above < last && curve[above].load <= load) [[unlikely]]++ above;
     const CurvePoint& low = curve[above - 1];
     const CurvePoint& high = curve[above];
     return low.power_w + (high.power_w - low.power_w) * ((load - low.load) / (high.load - low.load));
@@ -55,16 +55,18 @@ struct CpuModel {
 
 /// Power above idle at full frequency.
 [[gnu::always_inline]] inline double dynamic_w(const CpuModel& cpu, double load) {
-    if (load >= 1) [[unlikely]] return cpu.max_w - cpu.idle_w;
+    if (load >= 1) [[unlikely]]
+        return cpu.max_w - cpu.idle_w;
     // Whether a node is idle cannot be predicted, and a curve needs no branch for it.
-    if (!cpu.curve.empty()) [[likely]] return interpolate_w(cpu.curve, std::max(load, 0.0)) - cpu.idle_w;
+    if (!cpu.curve.empty()) [[likely]]
+        return interpolate_w(cpu.curve, std::max(load, 0.0)) - cpu.idle_w;
     if (load <= 0) return 0;
     return (cpu.max_w - cpu.idle_w) * (cpu.alpha == 1 ? load : std::pow(load, cpu.alpha));
 }
 
 /// A cap lowers frequency and never clips watts, so a saturated CPU draws more than its cap.
-[[gnu::noinline]] inline OperatingPoint hindered(const CpuModel& cpu, double full_w, double cap_w, double frequency_limit,
-                              double thermal_throttle) {
+[[gnu::noinline]] inline OperatingPoint hindered(const CpuModel& cpu, double full_w, double cap_w,
+                                                 double frequency_limit, double thermal_throttle) {
     const auto at = [&](double frequency) {
         const double share = frequency < 1 && full_w > 0 ? std::pow(frequency, cpu.beta) : 1;
         return OperatingPoint{cpu.idle_w + full_w * share, frequency, false};
@@ -79,8 +81,8 @@ struct CpuModel {
     return thermal_throttle > 0 ? at(throttled(point.speed, floor, thermal_throttle)) : point;
 }
 
-[[gnu::always_inline]] inline OperatingPoint operate(const CpuModel& cpu, double load, double cap_w, double frequency_limit,
-                              double thermal_throttle) {
+[[gnu::always_inline]] inline OperatingPoint operate(const CpuModel& cpu, double load, double cap_w,
+                                                     double frequency_limit, double thermal_throttle) {
     const double full_w = dynamic_w(cpu, load);
     if (frequency_limit >= 1 && thermal_throttle <= 0 && cpu.idle_w + full_w <= cap_w) [[likely]]
         return {cpu.idle_w + full_w, 1, false};

@@ -73,7 +73,8 @@ void Spool::rewind(Pass pass) {
 bool Spool::load(Run& run) {
     for (;;) {
         const size_t held = run.filled - run.head;
-        const size_t needed = held < sizeof(Header) ? sizeof(Header) : JobCodec::header_at(run.buffer.data() + run.head).size;
+        const size_t needed =
+            held < sizeof(Header) ? sizeof(Header) : JobCodec::header_at(run.buffer.data() + run.head).size;
         if (held >= needed) return true;
         if (run.unread == run.end) return false;
         if (held > 0) std::memmove(run.buffer.data(), run.buffer.data() + run.head, held);

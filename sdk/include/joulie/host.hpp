@@ -72,7 +72,8 @@ public:
 
     /// Says that the plugin never reads the cluster's twins, which may save their cost. Call it in the constructor.
     void forgo_twins() const {
-        if (JOULIE_HAS(joulie_host, host_, forgo_twins) && host_->forgo_twins != nullptr) host_->forgo_twins(host_->context);
+        if (JOULIE_HAS(joulie_host, host_, forgo_twins) && host_->forgo_twins != nullptr)
+            host_->forgo_twins(host_->context);
     }
 
 private:
