@@ -11,6 +11,8 @@ namespace {
 
 /// A policy's filter should be exact. This bounds the cost when it is not.
 constexpr int kMostAdmissionAttempts = 8;
+/// A scorer's room points are checked against its score for one pod in so many.
+constexpr uint64_t kPodsPerCheck = 256;
 
 /// Another weight may round two scores to one total.
 bool gives_points(const ScorerEntry& scorer) {
@@ -121,7 +123,12 @@ uint32_t Placer::best_node(const PodState& pod) {
     const Demand asked{static_cast<float>(pod.view.cpu_cores), static_cast<float>(pod.view.memory_gib)};
     const RoomPoints::Scores scores(*points_, table_.view, asked.least(demand));
     const uint64_t draw = derive_seed(seed_, pod.id);
-    return gather(pod, demand, &scores) ? window_.best_by_points(scores, draw) : JOULIE_NONE;
+    if (!gather(pod, demand, &scores)) [[unlikely]]
+        return JOULIE_NONE;
+    const uint32_t node = window_.best_by_points(scores, draw);
+    if (pod.sequence % kPodsPerCheck == 0 && node != JOULIE_NONE) [[unlikely]]
+        points_->check(scorers_.front(), table_, pod.view, node);
+    return node;
 }
 
 uint32_t Placer::first_node(const PodState& pod) {

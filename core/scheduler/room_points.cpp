@@ -1,5 +1,7 @@
 #include "scheduler/room_points.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 namespace joulie::core {
@@ -20,6 +22,21 @@ void RoomPoints::add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& ta
     per_gib_[known_] = points.per_gib;
     if (known_++ % kBlock == 0) blocks_.push_back({points});
     if (blocks_.back().points != points) blocks_.back().alike = false;
+}
+
+void RoomPoints::check(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, const Pod& pod, uint32_t node) const {
+    // Whole blocks, as in any other call.
+    const uint32_t first = node / kBlock * kBlock;
+    alignas(kCacheLine) std::array<uint8_t, kBlock> marks{};
+    alignas(kCacheLine) std::array<float, kBlock> scores{};
+    marks[node - first] = 1;
+    const joulie_candidates nodes{sizeof nodes, first, std::min(kBlock, table.size() - first), marks.data()};
+    scorer.call(scorer->score, &table.view, &pod, &nodes, scores.data());
+    const double points = std::min(100.0, (table.view.free_cpu_cores[node] - pod.cpu_cores) * per_core_[node] +
+                                              (table.view.free_memory_gib[node] - pod.memory_gib) * per_gib_[node]);
+    if (std::abs(scores[node - first] - points) <= 0.01) return;
+    scorer.blame(fmt::format("gave pod {} a score of {:.2f} on node {}, but its room points come to {:.2f}",
+                             quote(pod.id), scores[node - first], quote(table.view.nodes[node]->name), points));
 }
 
 }  // namespace joulie::core

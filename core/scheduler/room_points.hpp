@@ -16,8 +16,10 @@ public:
         while (known_ < table.size()) [[unlikely]] add_node(scorer, table);
     }
 
-    /// A block's scores for one pod. They are not yet held to 100, and mean nothing where there is less room than
-    /// asked.
+    /// Blames the scorer if its own score for the pod on this feasible node is not what its points come to.
+    void check(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, const Pod& pod, uint32_t node) const;
+
+    /// A block's scores for one pod. They are not yet held to 100, and mean nothing where the pod does not fit.
     class Scores;
 
 private:

@@ -21,7 +21,8 @@ struct Search {
     const RoomPoints::Scores* scores;  ///< If set, nodes are scored as they are found, for `best_by_points`.
 };
 
-/// Whole blocks of the node table, end to end, with the feasible nodes marked.
+/// Whole blocks of the node table, end to end, with the feasible nodes marked. A search with `scores` leaves no
+/// stretches, and no marks but for the filter.
 class Window {
 public:
     /// Consecutive nodes, and the position in the window at which they start.

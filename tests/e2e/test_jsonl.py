@@ -140,6 +140,13 @@ def test_a_gang_waits_for_its_last_pod_within_the_window(host):
     assert results.run()["jobs"]["skipped"] == 2
 
 
+@pytest.mark.parametrize("ids", [["9", "10", "10"], ["10", "9", "10"], ["a", "b", "c", "b"], ["b", "a", "cc", "a"]])
+def test_a_repeated_id_is_found_whatever_the_order_of_the_others(host, ids):
+    jobs = [job(name, submit=-i % 3) for i, name in enumerate(ids)]
+    assert set(host.simulate(jobs[:-1]).jobs()) == set(ids)
+    assert f'trace.jsonl:{len(ids)}: duplicate job id "{ids[-1]}"' in host.refusal("run", host.scenario(jobs))
+
+
 @pytest.mark.parametrize(
     "line, message",
     [

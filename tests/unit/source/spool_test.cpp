@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <joulie/random.hpp>
 #include <tuple>
 
@@ -26,9 +27,9 @@ std::vector<Row> random_rows(uint64_t seed) {
     return rows;
 }
 
-std::vector<Row> drain(Spool& spool) {
+std::vector<Row> drain(Spool& spool, Spool::Pass pass) {
     std::vector<Row> rows;
-    spool.rewind();
+    spool.rewind(pass);
     for (Job job = default_job(); spool.next(job); job = default_job()) {
         rows.emplace_back(job.submit, job.line, job.id, job.pod_template != nullptr ? job.pod_template : "", job.file,
                           job.cpu_units);
@@ -51,9 +52,45 @@ TEST(Spool, IsAStableSortAtAnyBatchSize) {
             spool.add(job);
         }
         std::sort(rows.begin(), rows.end());
-        EXPECT_TRUE(drain(spool) == rows) << "seed " << seed;
-        EXPECT_TRUE(drain(spool) == rows) << "second pass, seed " << seed;
+        EXPECT_TRUE(drain(spool, Spool::Pass::kNotLast) == rows) << "seed " << seed;
+        EXPECT_TRUE(drain(spool, Spool::Pass::kLast) == rows) << "second pass, seed " << seed;
     }
+}
+
+TEST(Spool, KeepsNumbersOfFewValuesAndOfManyToTheBit) {
+    for (const uint64_t values : {2, 255, 256, 257, 2000}) {
+        Random random(values);
+        std::vector<double> given;
+        Spool spool(4096);
+        for (Job job = default_job(); given.size() < 5000; spool.add(job)) {
+            const uint64_t value = random.below(values);
+            given.push_back(job.cpu_utilization = value == 0 ? JOULIE_UNSET : static_cast<double>(value) / 2001);
+            job.cpu_cores = static_cast<double>(given.size() % 3);
+        }
+        spool.rewind();
+        size_t count = 0;
+        for (Job job = default_job(); spool.next(job); job = default_job()) {
+            ASSERT_EQ(job.cpu_utilization, given.at(count++)) << values;
+            ASSERT_EQ(job.cpu_cores, static_cast<double>(count % 3));
+        }
+        EXPECT_EQ(count, given.size());
+    }
+}
+
+TEST(Spool, ClosesItsFilesAsItsLastPassGoes) {
+    const auto open_files = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
+    const auto before = open_files();
+    Spool spool(64);
+    for (Job job = default_job(); job.submit < 20'000; ++job.submit) spool.add(job);
+    const auto made = open_files() - before;
+    EXPECT_GT(made, 10);
+    EXPECT_LT(made, 40);
+    spool.rewind(Spool::Pass::kLast);
+    Job job = default_job();
+    while (spool.next(job) && job.submit < 10'000) job = default_job();
+    EXPECT_LT(open_files() - before, made / 2);
+    while (spool.next(job)) job = default_job();
+    EXPECT_EQ(open_files(), before);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ typedef struct joulie_scorer {
 
     /* [optional] For a score that is so many points for each core and each GiB that the pod would leave free, summed
      * in floats, and at most 100. Gives a node's points, which are from 0 up and never change. The host may then
-     * work out the score itself, which is faster, in place of calling `score`. */
+     * work out the score itself, which is faster, and call `score` only now and then, to compare. */
     joulie_status (*room_points)(void* self, const joulie_cluster* cluster, uint32_t node, float* per_core,
                                  float* per_gib, const joulie_error* error);
 } joulie_scorer;

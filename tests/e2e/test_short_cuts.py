@@ -1,0 +1,62 @@
+"""What a plugin may declare so that the host does less: room points, and that it reads no twin."""
+
+import random
+
+import pytest
+from driver import TEST_PLUGINS, job, plain_node
+
+PROBE = ("--plugin-path", TEST_PLUGINS / "engine")
+
+
+def busy_cluster(seed):
+    """Blocks of like and of unlike nodes, and more jobs than they hold at once."""
+    rng = random.Random(seed)
+    nodes = [
+        plain_node(
+            f"n{i}", replicas=count, cpu={"cores": rng.choice([8, 24, 128])}, memory=f"{rng.choice([48, 100])}Gi"
+        )
+        for i, count in enumerate([130, 3, 70, 1, 90])
+    ]
+    sizes = [(0.1, "100Mi"), (1, "1Gi"), (4, "16Gi"), (7.3, "33G"), (20, "40Gi")]
+    jobs = []
+    for i in range(3000):
+        cpu, memory = rng.choice(sizes)
+        intent = rng.choice(["standard", "performance"])
+        jobs.append(job(f"j{i}", i / 10, cpu, rng.randint(50, 600), memory=memory, intentClass=intent))
+    return jobs, nodes
+
+
+@pytest.mark.parametrize("scorer", [{"plugin": "least-allocated"}, {"plugin": "pointed", "per_core": 1}])
+@pytest.mark.parametrize("filtered", [False, True])
+@pytest.mark.parametrize("seed", range(2))
+def test_room_points_place_pods_as_the_scores_do(host, scorer, filtered, seed):
+    # The host takes the points only at a weight of 1, and doubling changes no order.
+    variants = {"points": {"scorers": [scorer]}, "scores": {"scorers": [scorer | {"weight": 2}]}}
+    policies = ["pointed"] if filtered else []
+    results = host.run(host.scenario(*busy_cluster(seed), policies=policies, variants=variants), *PROBE)
+    jobs = results.jobs("points")
+    assert jobs == results.jobs("scores")
+    assert len({row["node"] for row in jobs.values()}) > 100
+    assert any(row["start_s"] != row["submit_s"] for row in jobs.values())
+
+
+@pytest.mark.parametrize(
+    "per_core, message",
+    [
+        (2, 'gave pod "a" a score of 15.00 on node "solo", but its room points come to 30.00'),
+        (-1, 'gave node "solo" room points that are negative or not finite'),
+    ],
+)
+def test_room_points_that_are_not_the_score_stop_the_run(host, per_core, message):
+    scenario = host.scenario([job("a")], scorers=[{"plugin": "pointed", "per_core": per_core}])
+    assert f'plugin "pointed": {message}' in host("run", scenario, "--out", "out", *PROBE, status=1).stderr
+
+
+def test_results_are_the_same_whether_twins_are_kept_or_not(host):
+    # With no weight, a scorer that reads the twins places nothing.
+    variants = {"without": {}, "with": {"scorers": ["least-allocated", {"plugin": "joulie", "weight": 0}]}}
+    results = host.simulate(*busy_cluster(0), operator_interval="7s", variants=variants)
+    assert results.jobs("without") == results.jobs("with")
+    samples = results.rows("timeseries.csv", "without")
+    assert samples == results.rows("timeseries.csv", "with")
+    assert len({row["pue"] for row in samples}) > 5
