@@ -72,8 +72,9 @@ public:
 
     /// Says that the plugin never reads the cluster's twins, which may save their cost. Call it in the constructor.
     void forgo_twins() const {
-        if (JOULIE_HAS(joulie_host, host_, forgo_twins) && host_->forgo_twins != nullptr)
-            host_->forgo_twins(host_->context);
+        // A plugin that uses no other service can be tested with no host at all.
+        if (host_ == nullptr || !JOULIE_HAS(joulie_host, host_, forgo_twins)) return;
+        if (host_->forgo_twins != nullptr) host_->forgo_twins(host_->context);
     }
 
 private:
