@@ -64,8 +64,7 @@ Engine::Engine(Environment& environment, const Tree& config, Observer& observer,
 Engine::~Engine() = default;
 
 void Engine::start() {
-    // A change of twins also has refused pods tried again.
-    telemetry_.keeps_twins = placer_.may_refuse() || std::ranges::any_of(instances_, &Instance::may_read_twins);
+    telemetry_.keeps_twins = std::ranges::any_of(instances_, &Instance::may_read_twins);
     if (backend_) backend_->start();
     play();
 }

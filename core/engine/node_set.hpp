@@ -58,8 +58,6 @@ public:
         any_ = true;
     }
 
-    bool empty() const { return !any_; }
-
     /// As in `NodeSet`.
     const std::vector<uint32_t>& take() {
         taken_.clear();

@@ -130,6 +130,7 @@ void Telemetry::update_readings() {
     twin_stale_.reserve(table_.size());
     if (std::exchange(read_at_, table_.view.now) != table_.view.now) physics_.updated.take_from(unsettled_);
     const std::vector<uint32_t>& nodes = physics_.updated.take();
+    any_read_ = any_read_ || !nodes.empty();
     for (size_t i = 0; i < nodes.size(); ++i) {
         const uint32_t ahead = nodes[std::min(i + kLookAhead, nodes.size() - 1)];
         prefetch(&physics_.node(ahead), 3 * kCacheLine);
@@ -155,9 +156,9 @@ bool Telemetry::refresh_twins() {
     table_.view.twin_time = table_.view.now;
     next_refresh_ = next_multiple(table_.view.now, interval_);
     update_readings();
-    if (!keeps_twins) return false;
-    quiet_refreshes_ = twin_stale_.empty() ? quiet_refreshes_ + 1 : 0;
+    quiet_refreshes_ = std::exchange(any_read_, false) ? 0 : quiet_refreshes_ + 1;
     if (quiet_refreshes_ > history_.size()) return false;
+    if (!keeps_twins) return true;
 
     for (const uint32_t node : twin_stale_.take()) {
         const Reading& now = latest_[node];

@@ -17,7 +17,7 @@ public:
     double cooling_stress();
 
     Time next_twin_refresh() const { return next_refresh_; }
-    /// True if any twin changed.
+    /// True if any twin changed, or would have if they were kept.
     bool refresh_twins();
     /// Without them, nodes are still read at the same times, so that no result differs.
     bool keeps_twins = true;
@@ -51,6 +51,7 @@ private:
     LargeVector<Reading> latest_;  ///< For the twins.
     NodeFlags unsettled_;
     NodeFlags twin_stale_;
+    bool any_read_ = false;  ///< Since the last refresh.
     double weighted_stress_ = 0;
 
     /// Measured power at each refresh over the trend's span, as a ring.
