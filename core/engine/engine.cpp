@@ -35,6 +35,7 @@ Engine::Engine(Environment& environment, const Tree& config, Observer& observer,
       observer_(observer),
       sample_interval_(config["sample_interval"].duration()),
       duration_(environment.duration),
+      open_ended_(open_ended),
       factory_(environment, config),
       physics_(table_),
       capacity_(table_),
@@ -64,7 +65,8 @@ Engine::Engine(Environment& environment, const Tree& config, Observer& observer,
 Engine::~Engine() = default;
 
 void Engine::start() {
-    telemetry_.keeps_twins = std::ranges::any_of(instances_, &Instance::may_read_twins);
+    // Whoever drives an open-ended run sees the cluster too.
+    telemetry_.keeps_twins = open_ended_ || std::ranges::any_of(instances_, &Instance::may_read_twins);
     if (backend_) backend_->start();
     play();
 }
@@ -203,7 +205,9 @@ void Engine::complete() {
 }
 
 void Engine::arrive(Time until) {
-    while (next_release() <= now()) [[unlikely]] enqueue(held_.extract(held_.begin()).mapped());
+    while (next_release() <= now()) [[unlikely]] {
+            enqueue(held_.extract(held_.begin()).mapped());
+        }
     for (; arrivals_.next_time() <= until; arrivals_.pop()) {
         const Job& job = arrivals_.next();
         const size_t live_before = pool_.live();

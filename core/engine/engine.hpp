@@ -114,6 +114,7 @@ private:
     Observer& observer_;
     Duration sample_interval_;
     Duration duration_;
+    bool open_ended_;
     NodeFactory factory_;
     NodeTable table_;
     PodPool pool_;

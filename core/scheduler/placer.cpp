@@ -117,11 +117,11 @@ void Placer::cancel(PodGroup pods) {
 
 uint32_t Placer::best_node(const PodState& pod) {
     const Demand demand = Demand::of(pod.request);
-    if (!points_) return gather(pod, demand) ? best_by_plugins(pod) : JOULIE_NONE;
-    points_->update(scorers_.front(), table_);
-    // A request is rounded, so the pod's own amounts could be a little more than a feasible node has.
     const Demand asked{static_cast<float>(pod.view.cpu_cores), static_cast<float>(pod.view.memory_gib)};
-    const RoomPoints::Scores scores(*points_, table_.view, asked.least(demand));
+    // A pod that books less than it asks for may leave less than no room, of which points say nothing.
+    if (!points_ || !asked.within(demand)) return gather(pod, demand) ? best_by_plugins(pod) : JOULIE_NONE;
+    points_->update(scorers_.front(), table_);
+    const RoomPoints::Scores scores(*points_, table_.view, asked);
     const uint64_t draw = derive_seed(seed_, pod.id);
     if (!gather(pod, demand, &scores)) [[unlikely]]
         return JOULIE_NONE;

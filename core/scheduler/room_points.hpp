@@ -13,7 +13,9 @@ class RoomPoints {
 public:
     /// Asks about the nodes that are new.
     void update(InstanceOf<joulie_scorer>& scorer, const NodeTable& table) {
-        while (known_ < table.size()) [[unlikely]] add_node(scorer, table);
+        while (known_ < table.size()) [[unlikely]] {
+                add_node(scorer, table);
+            }
     }
 
     /// Blames the scorer if its own score for the pod on this feasible node is not what its points come to.

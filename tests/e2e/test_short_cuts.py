@@ -40,6 +40,13 @@ def test_room_points_place_pods_as_the_scores_do(host, scorer, filtered, seed):
     assert any(row["start_s"] != row["submit_s"] for row in jobs.values())
 
 
+def test_a_pod_that_books_less_than_it_asks_for_is_placed_by_the_scores(host):
+    variants = {"points": {}, "scores": {"scorers": [{"plugin": "least-allocated", "weight": 2}]}}
+    jobs = [job(f"j{i}", i, cpu=10, seconds=5 + i % 7, memory=f"{1 + i % 5}Gi") for i in range(600)]
+    results = host.simulate(jobs, [plain_node(replicas=4)], scheduler={"cpu_overcommit": 2}, variants=variants)
+    assert results.jobs("points") == results.jobs("scores")
+
+
 @pytest.mark.parametrize(
     "per_core, message",
     [
@@ -60,3 +67,7 @@ def test_results_are_the_same_whether_twins_are_kept_or_not(host):
     samples = results.rows("timeseries.csv", "without")
     assert samples == results.rows("timeseries.csv", "with")
     assert len({row["pue"] for row in samples}) > 5
+
+
+def test_a_command_reads_the_twins_of_a_run_whose_own_plugins_forgo_them(host):
+    assert host("peek", host.scenario(), *PROBE).stdout == "100 W of 400 W\n"

@@ -21,8 +21,12 @@ using Curve = std::vector<CurvePoint>;
     // Most curves have even steps, so this guess is nearly always right.
     const int last = static_cast<int>(curve.size()) - 1;
     int above = std::min(last, 1 + static_cast<int>(std::min(1.0, std::max(0.0, load)) * last));
-    while (above > 1 && curve[above - 1].load > load) [[unlikely]]-- above;
-    while (above < last && curve[above].load <= load) [[unlikely]]++ above;
+    while (above > 1 && curve[above - 1].load > load) [[unlikely]] {
+            --above;
+        }
+    while (above < last && curve[above].load <= load) [[unlikely]] {
+            ++above;
+        }
     const CurvePoint& low = curve[above - 1];
     const CurvePoint& high = curve[above];
     return low.power_w + (high.power_w - low.power_w) * ((load - low.load) / (high.load - low.load));

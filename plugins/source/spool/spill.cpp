@@ -41,8 +41,10 @@ Spill::~Spill() {
 }
 
 void Spill::append(std::span<const char> bytes) {
-    // Each file adds a quarter, so a terabyte needs about fifty.
-    if (files_.empty() || size() - files_.back().begin >= std::max(least_file_bytes_, files_.back().begin / 4))
+    // Each file doubles the whole. They are few, since every run in progress has its own.
+    constexpr size_t kMostFiles = 4;
+    if (files_.empty() || (files_.size() < kMostFiles &&
+                           size() - files_.back().begin >= std::max(least_file_bytes_, files_.back().begin)))
         files_.push_back({open_temporary_file(), size(), size()});
     File& file = files_.back();
     while (!bytes.empty()) {

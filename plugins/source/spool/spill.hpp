@@ -7,7 +7,7 @@
 
 namespace joulie::trace {
 
-/// The files have no names, so nothing is left behind however the process ends. There are several, so that the room
+/// The files have no names, so nothing is left behind however the process ends. There may be several, so that the room
 /// of what has been read can go to the run's results.
 class Spill {
 public:

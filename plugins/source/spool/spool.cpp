@@ -17,7 +17,7 @@ constexpr auto kLater = [](const auto& a, const auto& b) { return kEarlier(b, a)
 
 }  // namespace
 
-Spool::Spool(size_t batch_bytes) : batch_bytes_(batch_bytes), spill_(16 * batch_bytes) {}
+Spool::Spool(size_t batch_bytes) : batch_bytes_(batch_bytes), spill_(64 * batch_bytes) {}
 
 const std::string& Spool::add(const Job& job) {
     if (batch_used_ >= batch_bytes_) write_batch();

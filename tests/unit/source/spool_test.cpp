@@ -82,13 +82,11 @@ TEST(Spool, ClosesItsFilesAsItsLastPassGoes) {
     const auto before = open_files();
     Spool spool(64);
     for (Job job = default_job(); job.submit < 20'000; ++job.submit) spool.add(job);
-    const auto made = open_files() - before;
-    EXPECT_GT(made, 10);
-    EXPECT_LT(made, 40);
+    EXPECT_EQ(open_files(), before + 4);
     spool.rewind(Spool::Pass::kLast);
     Job job = default_job();
     while (spool.next(job) && job.submit < 10'000) job = default_job();
-    EXPECT_LT(open_files() - before, made / 2);
+    EXPECT_EQ(open_files(), before + 1);
     while (spool.next(job)) job = default_job();
     EXPECT_EQ(open_files(), before);
 }
