@@ -65,8 +65,8 @@ Tree made_up_value(const joulie_parameter& key) {
 /// One run, with its files in a folder of its own.
 class Play {
 public:
-    Play(const Registry& registry, Log& log, const Variant& variant, uint64_t other_seed = 0)
-        : folder_(fs::current_path()),
+    Play(const Registry& registry, Log& log, const std::string& folder, const Variant& variant, uint64_t other_seed = 0)
+        : folder_(folder),
           end_(variant.config["duration"].duration()),
           simulation_(registry, log, variant, static_cast<uint64_t>(variant.config["seed"].number) + other_seed,
                       false) {
@@ -93,6 +93,7 @@ Trial::Trial(const Registry& registry, const Kind& kind, const Example& example)
     : registry_(registry),
       library_(registry.libraries().front()),
       kind_(kind),
+      folder_(fs::current_path()),
       tree_(read_scenario(registry.own_folder() + "/examples/trial/scenario.yaml", {}, registry)) {
     const std::string beside =
         fmt::format("{}/examples/{}.yaml", library_.folder(), fs::path(library_.file()).stem().string());
@@ -225,7 +226,7 @@ Variant Trial::variant() {
     return resolve_scenario(tree, registry_).variants.front();
 }
 
-std::string Trial::play() { return Play(registry_, log_, variant()).finish(); }
+std::string Trial::play() { return Play(registry_, log_, folder_, variant()).finish(); }
 
 std::string Trial::repeat(const std::string& alone) {
     for (const char* where : {"in another process", "after another run in the same process"}) {
@@ -237,8 +238,8 @@ std::string Trial::repeat(const std::string& alone) {
 
 std::string Trial::play_beside_another(const std::string& alone) {
     const Variant variant = this->variant();
-    Play first(registry_, log_, variant);
-    Play second(registry_, log_, variant, 1);
+    Play first(registry_, log_, folder_, variant);
+    Play second(registry_, log_, folder_, variant, 1);
     for (int turn = 1; turn <= kTurns; ++turn) {
         first.take_turn(turn);
         second.take_turn(turn);
@@ -247,7 +248,7 @@ std::string Trial::play_beside_another(const std::string& alone) {
     if (first.finish() != alone)
         throw std::runtime_error(fmt::format("a second instance changed the results of the first{}", kAdvice));
 
-    const auto play = [&] { return Play(registry_, log_, variant).finish(); };
+    const auto play = [&] { return Play(registry_, log_, folder_, variant).finish(); };
     auto other = std::async(std::launch::async, play);
     if (play() != alone || other.get() != alone)
         throw std::runtime_error(fmt::format("two threads changed each other's results{}", kAdvice));

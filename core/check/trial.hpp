@@ -45,6 +45,8 @@ private:
     const Registry& registry_;
     const Library& library_;
     const Kind& kind_;
+    /// Read once, since a plugin's library may change the working folder for a moment, on any thread.
+    std::string folder_;
     Log log_;
     Tree tree_;
     Tree entry_;
