@@ -48,7 +48,8 @@ public:
         if (library == nullptr) throw std::runtime_error(dlerror());
         const auto describe = reinterpret_cast<decltype(&joulie_plugin)>(dlsym(library, "joulie_plugin"));
         table_ = static_cast<const joulie_scorer*>(describe()->table(JOULIE_SCORER_ID));
-        joulie::call(table_->factory->create, nullptr, nullptr, &self_);
+        const joulie_settings settings{sizeof settings, "{}", nullptr};
+        joulie::call(table_->factory->create, nullptr, &settings, &self_);
     }
     ~Loaded() { table_->factory->destroy(self_); }
 
