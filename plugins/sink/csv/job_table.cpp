@@ -63,7 +63,7 @@ void JobTable::close() {
     for (const Row& row : rows_) {
         write_kept();
         file_.cells(2 * sizeof(NameCell), [&](char* out) {
-            return classes_[row.workload_class].put(comma(classes_[row.trace_class].put(out)));
+            return classes_.at(row.workload_class).put(comma(classes_.at(row.trace_class).put(out)));
         });
         if (row.node != kNone && names_[row.node].size > 0) {
             file_.cells(sizeof(NameCell), [&](char* out) { return names_[row.node].put(out); });
@@ -74,7 +74,7 @@ void JobTable::close() {
             out = comma(put_seconds(out, row.submit));
             out = comma(put_seconds(out, row.start));
             out = comma(put_seconds(out, row.end));
-            return put_millionths(comma(states_[row.state].put(out)), row.energy_j);
+            return put_millionths(comma(states_.at(row.state).put(out)), row.energy_j);
         });
         for (size_t i = 0; i < published_.size(); ++i) write_kept();
         file_.end_row();
