@@ -108,10 +108,12 @@ auto best_of(const Block<uint8_t>& marks, const Block<float>& scores) {
     Leaders leaders;
     Kind::lead(Kind::marked(marks.data()), scores.data(), leaders);
     const uint32_t highest = Kind::highest({&leaders, 1});
-    if (highest >= std::bit_cast<uint32_t>(INFINITY)) return std::tuple(highest, leaders, uint64_t{0});
     EXPECT_TRUE(Kind::reaches(leaders, highest));
-    EXPECT_TRUE(Kind::reaches(leaders, highest / 2));
-    EXPECT_FALSE(Kind::reaches(leaders, highest + 1));
+    // A negative score has the highest bits, but the others reach it.
+    if (!std::signbit(std::bit_cast<float>(highest))) {
+        EXPECT_TRUE(Kind::reaches(leaders, highest / 2));
+        EXPECT_FALSE(Kind::reaches(leaders, highest + 1));
+    }
     return std::tuple(highest, leaders, Kind::at_least(scores.data(), highest));
 }
 
