@@ -51,8 +51,7 @@ void SpooledSource::add(const Job& job) {
     if (ids_ascend_) {
         const std::string_view id = job.id;
         ids_ascend_ = id.size() != last_id_.size() ? id.size() > last_id_.size() : id > last_id_;
-        last_id_.resize(id.size());
-        id.copy(last_id_.data(), id.size());
+        last_id_ = id;
     }
     if (job.gang_size > 0) ++gang_sizes_[job.workload_id];
     earliest_ = std::min(earliest_, job.submit);
