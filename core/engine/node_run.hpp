@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <optional>
 
+#include "cluster/branchless.hpp"
 #include "engine/device.hpp"
 
 namespace joulie::core {
@@ -76,8 +77,9 @@ struct NodeRun {
     /// Moves `first_unpaced` on, without a branch.
     void note_next_end() {
         const Time end = residents[first_unpaced].end;
-        first_to_end ^= (first_to_end ^ first_unpaced++) & -static_cast<uint32_t>(end < first_end);
-        first_end = std::min(first_end, end);
+        first_to_end = pick(end < first_end, first_unpaced, first_to_end);
+        first_end = pick(end < first_end, end, first_end);
+        ++first_unpaced;
     }
     /// Once all have a pace.
     void find_first_end() {
@@ -92,10 +94,10 @@ struct NodeRun {
         Time least = kNever;
         size_t first = 0;
         for (size_t to = 0; to < count; ++to) {
-            const Resident moved = list[to + static_cast<size_t>(to >= gone)];
+            const Resident moved = list[to - mask_of<size_t>(to >= gone)];
             list[to] = moved;
-            first ^= (first ^ to) & -static_cast<size_t>(moved.end < least);
-            least = std::min(least, moved.end);
+            first = pick(moved.end < least, to, first);
+            least = pick(moved.end < least, moved.end, least);
         }
         residents.pop_back();
         first_unpaced = static_cast<uint32_t>(count);

@@ -30,7 +30,6 @@ void JobTable::add(const JobRecord& job) {
     const Pod& pod = *job.pod;
     rows_.push_back({pod.submit, pod.start, job.end, job.energy_j, pod.node, static_cast<uint8_t>(job.trace_class),
                      static_cast<uint8_t>(pod.workload_class), static_cast<uint8_t>(job.state)});
-    if (pod.node < names_.size()) __builtin_prefetch(&names_[pod.node]);
     keep_text(pod.id);
     for (const uint32_t column : published_) {
         const joulie_cell cell = run_.cell(column, pod.slot);
@@ -53,7 +52,12 @@ void JobTable::close() {
     const Cluster cluster = run_.cluster();
     while (names_.size() < cluster.size())
         names_.push_back(NameCell::of(cluster.node(static_cast<uint32_t>(names_.size())).name()));
+    // In a loop of their own, the names come from memory side by side.
+    std::array<NameCell, kRowsAtOnce> row_names;
+    for (size_t i = 0; i < rows_.size(); ++i)
+        row_names[i] = rows_[i].node != kNone ? names_[rows_[i].node] : NameCell{};
 
+    const NameCell* name = row_names.data();
     const Kept* kept = kept_.data();
     const char* texts = texts_.data();
     const auto write_kept = [&] {
@@ -65,8 +69,8 @@ void JobTable::close() {
         file_.cells(2 * sizeof(NameCell), [&](char* out) {
             return classes_.at(row.workload_class).put(comma(classes_.at(row.trace_class).put(out)));
         });
-        if (row.node != kNone && names_[row.node].size > 0) {
-            file_.cells(sizeof(NameCell), [&](char* out) { return names_[row.node].put(out); });
+        if (const NameCell& own = *name++; own.size > 0) {
+            file_.cells(sizeof(NameCell), [&](char* out) { return own.put(out); });
         } else {
             file_.text(row.node != kNone ? cluster.node(row.node).name() : "");
         }

@@ -1,0 +1,24 @@
+// Choices that take no branch, for outcomes that cannot be predicted. GCC would make branches of the plain forms.
+#pragma once
+
+namespace joulie::core {
+
+/// The value, of which the compiler then knows nothing.
+template <class T>
+[[gnu::always_inline]] inline T opaque(T value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+/// All ones or all zeros.
+template <class Word>
+[[gnu::always_inline]] inline Word mask_of(bool set) {
+    return opaque(-static_cast<Word>(set));
+}
+
+template <class Word>
+[[gnu::always_inline]] inline Word pick(bool first, Word a, Word b) {
+    return b ^ ((a ^ b) & mask_of<Word>(first));
+}
+
+}  // namespace joulie::core
