@@ -1,6 +1,9 @@
 // Choices that take no branch, for outcomes that cannot be predicted. GCC would make branches of the plain forms.
 #pragma once
 
+#include <bit>
+#include <cstdint>
+
 namespace joulie::core {
 
 /// The value, of which the compiler then knows nothing.
@@ -19,6 +22,11 @@ template <class Word>
 template <class Word>
 [[gnu::always_inline]] inline Word pick(bool first, Word a, Word b) {
     return b ^ ((a ^ b) & mask_of<Word>(first));
+}
+
+template <class T>
+[[gnu::always_inline]] inline T* pick(bool first, T* a, T* b) {
+    return std::bit_cast<T*>(pick(first, std::bit_cast<uintptr_t>(a), std::bit_cast<uintptr_t>(b)));
 }
 
 }  // namespace joulie::core

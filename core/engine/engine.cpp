@@ -177,6 +177,7 @@ void Engine::prefetch_next_pods() const {
     physics_.prefetch_pages(physics_.next_node(2));
     physics_.prefetch_pods(physics_.next_node(1));
     const uint32_t next = physics_.next_node(0);
+    capacity_.prefetch_searched(next);
     if (const PodState* pod = physics_.node(next).next_to_end) {
         physics_.prefetch_gpus(next, pod->view.gpu_mask);
         bulletin_.prefetch_slot(pod->view.slot);

@@ -35,7 +35,7 @@ struct Resident {
     Time end = kUnpaced;  ///< Of the first of its parts to end.
 };
 
-inline constexpr size_t kResidentsInNode = 9;
+inline constexpr size_t kResidentsInNode = 22;
 
 struct NodeRun {
     NodeModel* model = nullptr;
@@ -63,9 +63,9 @@ struct NodeRun {
     Time caps_rest_at = 0;  ///< By when they have.
 
     Device cpu;
-    boost::container::small_vector<Resident, kResidentsInNode> residents;
-    PodState* next_to_end = nullptr;  ///< As of the last update. A long list of residents lies outside the node.
     int64_t microwatts = 0;
+    PodState* next_to_end = nullptr;  ///< The pod of `first_to_end`, whose place in the list may not be in the cache.
+    boost::container::small_vector<Resident, kResidentsInNode> residents;
 
     const NodeType& type() const { return model->type; }
     double power_w() const { return cpu.power_w + gpus.power_w; }
@@ -73,10 +73,12 @@ struct NodeRun {
     void forget_ends() {
         first_unpaced = 0;
         first_end = kNever;
+        next_to_end = nullptr;
     }
     /// Moves `first_unpaced` on, without a branch.
     void note_next_end() {
         const Time end = residents[first_unpaced].end;
+        next_to_end = pick(end < first_end, residents[first_unpaced].pod, next_to_end);
         first_to_end = pick(end < first_end, first_unpaced, first_to_end);
         first_end = pick(end < first_end, end, first_end);
         ++first_unpaced;
@@ -103,6 +105,7 @@ struct NodeRun {
         first_unpaced = static_cast<uint32_t>(count);
         first_to_end = static_cast<uint32_t>(first);
         first_end = least;
+        next_to_end = pick<PodState>(least != kNever, list[first].pod, nullptr);
     }
 };
 

@@ -225,7 +225,6 @@ void Physics::sum_caps(uint32_t node) {
 
 void Physics::set_timer(uint32_t node) {
     NodeRun& run = nodes_[node];
-    run.next_to_end = run.first_end != kNever ? run.residents[run.first_to_end].pod : nullptr;
     Time next = std::min(run.first_end, run.cpu.next_step);
     for_each_rare_bit(run.stepping_gpus,
                       [&](uint32_t gpu) { next = std::min(next, gpus_[run.first_gpu + gpu].next_step); });

@@ -58,7 +58,7 @@ public:
 
     // Hints for a node that is about to be updated.
     void prefetch_node(uint32_t node) const {
-        prefetch(&nodes_[node]);
+        prefetch(&nodes_[node], 7 * kCacheLine);
         prefetch(&table_.power_w[node]);
         timers_.prefetch(node);
     }
@@ -73,9 +73,11 @@ public:
         const NodeRun& run = nodes_[node];
         if (run.next_to_end == nullptr) return;
         prefetch(run.next_to_end);
-        // A long list of them lies outside the node.
-        for (size_t i = 0; run.residents.capacity() > kResidentsInNode && i < run.residents.size(); i += 2)
-            prefetch(&run.residents[i], 1);
+        for (size_t i = 6; i < run.residents.size(); i += 2) prefetch(&run.residents[i].end, 1);
+    }
+    /// Where its next pod will stand.
+    void prefetch_place(uint32_t node) const {
+        prefetch(nodes_[node].residents.data() + nodes_[node].residents.size());
     }
     void prefetch_gpus(uint32_t node, uint64_t mask) const {
         for_each_bit(mask, [&](uint32_t gpu) { prefetch(&gpus_[nodes_[node].first_gpu + gpu]); });

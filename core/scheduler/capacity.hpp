@@ -33,8 +33,15 @@ public:
     /// For a node that is about to take or give back a pod.
     void prefetch(uint32_t node) const {
         core::prefetch(&nodes_[node]);
-        for (const auto* column : {&table_.free_gpus, &table_.empty_gpus}) core::prefetch(&(*column)[node]);
+        for (const auto* column : {&table_.free_gpus, &table_.empty_gpus, &table_.gpu_room})
+            core::prefetch(&(*column)[node]);
         for (const auto* column : {&table_.pods, &table_.performance_pods}) core::prefetch(&(*column)[node]);
+    }
+
+    /// The same, for what a search would have read.
+    void prefetch_searched(uint32_t node) const {
+        for (const auto* column : {&table_.free_cpu_cores, &table_.free_memory_gib}) core::prefetch(&(*column)[node]);
+        core::prefetch(&grades_[node / kBlock]);
     }
 
     /// GPUs are summed here, whatever devices they are on.

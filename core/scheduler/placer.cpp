@@ -101,6 +101,7 @@ bool Placer::reserve_each(PodGroup pods, uint32_t (Placer::*choose)(const PodSta
         physics_.prefetch_node(node);
         const uint64_t gpus = capacity_.choose_gpus(node, pods[placed]->request);
         physics_.prefetch_gpus(node, gpus);
+        physics_.prefetch_place(node);
         capacity_.take(*pods[placed], node, gpus);
     }
     return true;
