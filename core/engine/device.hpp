@@ -6,6 +6,9 @@
 
 namespace joulie::core {
 
+/// Readings that have less than this to move, in degrees or watts, are at rest as far as anyone could tell.
+inline constexpr double kLeastGap = 1e-3;
+
 /// The readings that lag behind power. They are linear in it, so one of these can also stand for the sum of several
 /// devices of one part.
 struct Lags {
@@ -96,11 +99,13 @@ struct alignas(kCacheLine) Device : Lags {
         return {{std::min(cap_w, target_cap_w), std::max(1 - throttle, model.min_frequency), 0}, kNever};
     }
 
-    /// Sets `next_step`, once `power_w` is that of a point with this `step`.
-    void plan_next_step(const DeviceModel& model, Duration step) {
-        if (model.is_hot(std::max(rise_c, balance_c(model)))) [[unlikely]]
+    /// Sets `next_step`, once `power_w` is that of a point with this `step`. True if it is hot or will be.
+    bool plan_next_step(const DeviceModel& model, Duration step) {
+        const bool hot = model.is_hot(std::max(rise_c, balance_c(model)));
+        if (hot) [[unlikely]]
             step = step_when_hot(model, step);
         next_step = step == kNever ? kNever : since + step;
+        return hot;
     }
 
 private:

@@ -41,7 +41,7 @@ Engine::Engine(Environment& environment, const Tree& config, Observer& observer,
       capacity_(table_),
       controls_(table_, physics_, bulletin_, opened_),
       telemetry_(table_, physics_, derive_seed(environment.seed, "telemetry"), config["operator_interval"].duration()),
-      facility_(environment, config, table_, physics_, telemetry_),
+      facility_(environment, config, table_, physics_),
       policies_(environment, config, table_, physics_, controls_),
       allocation_(environment, config, table_, capacity_, pool_),
       sharing_(table_, capacity_, allocation_, opened_),
@@ -67,6 +67,7 @@ Engine::~Engine() = default;
 void Engine::start() {
     // Whoever drives an open-ended run sees the cluster too.
     telemetry_.keeps_twins = open_ended_ || std::ranges::any_of(instances_, &Instance::may_read_twins);
+    telemetry_.tells_of_changes = placer_.may_refuse();
     if (backend_) backend_->start();
     play();
 }

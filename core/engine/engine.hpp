@@ -8,6 +8,7 @@
 #include "engine/facility_meter.hpp"
 #include "engine/intake.hpp"
 #include "engine/sharing.hpp"
+#include "engine/telemetry.hpp"
 #include "scheduler/placer.hpp"
 #include "scheduler/queue.hpp"
 

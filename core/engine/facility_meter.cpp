@@ -10,13 +10,12 @@ constexpr double kJoulesPerKwh = 3.6e6;
 
 }  // namespace
 
-FacilityMeter::FacilityMeter(Environment& environment, const Tree& config, NodeTable& table, Physics& physics,
-                             Telemetry& telemetry)
+FacilityMeter::FacilityMeter(Environment& environment, const Tree& config, NodeTable& table, Physics& physics)
     : model_(environment, kFacility, config["facility"]),
       interval_(config["facility_interval"].duration()),
       table_(table),
       physics_(physics),
-      telemetry_(telemetry) {}
+      stress_(physics) {}
 
 void FacilityMeter::close_period() {
     joulie_cluster& view = table_.view;
@@ -31,7 +30,7 @@ void FacilityMeter::close_period() {
     period.end = view.now;
     period.it_power_w = it_power_w;
     period.max_it_power_w = physics_.max_power_w();
-    period.cooling_stress = telemetry_.cooling_stress();
+    period.cooling_stress = stress_.at(view.now);
     period.cooling_power_w = period.outdoor_c = period.carbon_g_per_kwh = period.price_per_mwh = NAN;
     model_.call(model_->step, &period);
     if (!std::isfinite(period.cooling_power_w) || period.cooling_power_w < 0) {

@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "engine/telemetry.hpp"
+#include "engine/cooling_stress.hpp"
 #include "loader/instance.hpp"
 
 namespace joulie::core {
@@ -21,8 +21,7 @@ public:
         double cost = 0;
     };
 
-    FacilityMeter(Environment& environment, const Tree& config, NodeTable& table, Physics& physics,
-                  Telemetry& telemetry);
+    FacilityMeter(Environment& environment, const Tree& config, NodeTable& table, Physics& physics);
 
     Time next_close() const { return next_close_; }
 
@@ -38,7 +37,7 @@ private:
     Duration interval_;
     NodeTable& table_;
     Physics& physics_;
-    Telemetry& telemetry_;
+    CoolingStress stress_;
     Time closed_at_ = 0;
     Time next_close_ = 0;
     double it_energy_j_ = 0;

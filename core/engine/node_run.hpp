@@ -6,6 +6,7 @@
 
 #include "cluster/branchless.hpp"
 #include "engine/device.hpp"
+#include "engine/heat_sum.hpp"
 
 namespace joulie::core {
 
@@ -13,13 +14,16 @@ struct PodState;
 
 /// The models of a node type's devices.
 struct NodeModel {
-    explicit NodeModel(const NodeType& node_type) : cpu(*node_type.cpu), type(node_type) {
-        if (type.gpu) gpu.emplace(*type.gpu);
-    }
+    explicit NodeModel(const NodeType& node_type)
+        : cpu(*node_type.cpu),
+          gpu(node_type.gpu ? std::make_optional<DeviceModel>(*node_type.gpu) : std::nullopt),
+          type(node_type),
+          heat(cpu, gpu ? *gpu : cpu) {}
 
     DeviceModel cpu;
     std::optional<DeviceModel> gpu;
     const NodeType& type;
+    HeatSum::Cohort heat;
 
     /// Device 0 is the CPU, and the rest are the GPUs.
     DeviceModel& of(uint32_t device) { return device == 0 ? cpu : *gpu; }
@@ -64,11 +68,24 @@ struct NodeRun {
 
     Device cpu;
     int64_t microwatts = 0;
+    bool has_been_hot = false;        ///< Some device has been at or heading for a temperature that throttles.
     PodState* next_to_end = nullptr;  ///< The pod of `first_to_end`, whose place in the list may not be in the cache.
     boost::container::small_vector<Resident, kResidentsInNode> residents;
 
     const NodeType& type() const { return model->type; }
     double power_w() const { return cpu.power_w + gpus.power_w; }
+    Pair powers_w() const { return Pair{cpu.power_w, gpus.power_w}; }
+
+    /// Calls `visit` with those of the CPU and then of the GPUs, as of `now`.
+    template <class Visit>
+    [[gnu::always_inline]] void each_lags(Time now, Visit visit) const {
+        const auto show = [&](Lags lags, const DeviceModel& of) {
+            lags.settle(of, now);
+            visit(lags, of);
+        };
+        show(cpu, model->cpu);
+        if (gpu_count > 0) show(gpus, *model->gpu);
+    }
 
     void forget_ends() {
         first_unpaced = 0;

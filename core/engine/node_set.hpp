@@ -51,12 +51,6 @@ public:
         words_[node / 64] |= uint64_t{wanted} << node % 64;
         any_ |= wanted;
     }
-    /// Empties the other, which has the same room.
-    void take_from(NodeFlags& other) {
-        if (!std::exchange(other.any_, false)) return;
-        for (size_t word = 0; word < words_.size(); ++word) words_[word] |= std::exchange(other.words_[word], 0);
-        any_ = true;
-    }
 
     /// As in `NodeSet`.
     const std::vector<uint32_t>& take() {

@@ -69,6 +69,7 @@ void Physics::add_node() {
         if (added.next_step != kNever) added.next_step = now();
     });
     if (type.gpu) run.gpus.rest(*run.model->gpu);
+    HeatSum::backdate(run.model->heat, run.powers_w());
     set_timer(node);
     power_changed.insert(node);
 }
@@ -140,9 +141,9 @@ void Physics::update_stale() {
 
 inline void Physics::update(uint32_t node) {
     NodeRun& run = nodes_[node];
-    const double before_w = run.power_w();
+    const Pair before_w = run.powers_w();
     const int64_t before = meter_.microwatts();
-    if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, before_w);
+    if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, run.power_w());
     PodGroup divided;
     if (divider != nullptr) [[unlikely]]
         divided = divide(node);
@@ -160,6 +161,9 @@ inline void Physics::update(uint32_t node) {
     table_.power_w[node] = static_cast<double>(run.microwatts += rise) / 1e6;
     if (watch_power && rise != 0) power_changed.insert(node);
     updated.insert(node);
+    heat_.change(run.model->heat, run.powers_w() - before_w, now());
+    if (run.has_been_hot) [[unlikely]]
+        hot_and_updated.insert(node);
 
     pace_residents(run, cpu_changed || divider != nullptr, changed_gpus);
     if (divider != nullptr) [[unlikely]] {
@@ -193,7 +197,8 @@ template <uint32_t kKind>
     above_idle_.change(
         kKind, std::max(answer.microwatts, model.idle_microwatts) - std::max(before, model.idle_microwatts), now());
     device.saturated = answer.saturated;
-    device.plan_next_step(model, point.step);
+    if (device.plan_next_step(model, point.step)) [[unlikely]]
+        run.has_been_hot = true;
     return std::exchange(device.speed, answer.speed) != answer.speed;
 }
 

@@ -92,6 +92,8 @@ public:
     const Meter& above_idle() const { return above_idle_; }
     double take_peak_w() { return peak_.take_w(meter_, now()); }
     double energy_j(const PodState& pod) const;
+    /// As in `HeatSum`.
+    double heat() { return heat_.at(now()); }
     double max_power_w() const { return max_power_w_; }
     /// The mean over all cores, or all GPUs.
     double utilization(uint32_t kind) const { return capacity_[kind] > 0 ? busy_.power_w(kind) / capacity_[kind] : 0; }
@@ -99,8 +101,9 @@ public:
     double mean_utilization(uint32_t kind) const;
 
     Divider* divider = nullptr;
-    NodeFlags updated;      ///< Nodes whose readings may be moving.
-    NodeSet power_changed;  ///< Nodes whose power has changed, if `watch_power`.
+    NodeFlags updated;        ///< Nodes whose readings may be moving.
+    NodeSet hot_and_updated;  ///< The same, of those that have been hot.
+    NodeSet power_changed;    ///< Nodes whose power has changed, if `watch_power`.
     bool watch_power = false;
 
 private:
@@ -159,6 +162,7 @@ private:
     std::vector<std::shared_ptr<Gang>> stale_gangs_;
     Meter meter_;
     Peak peak_;
+    HeatSum heat_;
     Meter above_idle_;
     Meter busy_;  ///< Counts busy cores and GPUs as if they were watts.
     std::array<double, 2> capacity_{};

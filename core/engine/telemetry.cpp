@@ -10,8 +10,6 @@ namespace joulie::core {
 namespace {
 
 constexpr Duration kTrendSpan = 5 * kMinute;
-/// Readings that have less than this to move, in degrees or watts, are at rest as far as anyone could tell.
-constexpr double kLeastGap = 1e-3;
 /// How many nodes ahead of a reading their memory is asked for.
 constexpr size_t kLookAhead = 8;
 
@@ -43,15 +41,12 @@ Telemetry::Telemetry(NodeTable& table, Physics& physics, uint64_t noise_seed, Du
     const NodeType& type = run.type();
     const Time now = table_.view.now;
     const bool caps_rest = now >= run.caps_rest_at && !run.caps_changed;
-    Reading result{0, caps_rest ? run.capped_w : capped_w(node), 0, type.info.psu_capacity_w, caps_rest ? 0 : INFINITY};
-    const auto add = [&](Lags lags, const DeviceModel& model) {
-        lags.settle(model, now);
+    Reading result{0, caps_rest ? run.capped_w : capped_w(node), 0, caps_rest ? 0 : INFINITY};
+    run.each_lags(now, [&](const Lags& lags, const DeviceModel& model) {
         result.average_w += lags.average_w;
         result.cooling_stress += lags.rise_c * model.stress_per_c;
         result.gap = std::max(result.gap, lags.gap(model));
-    };
-    add(run.cpu, run.model->cpu);
-    if (run.gpu_count > 0) add(run.gpus, *run.model->gpu);
+    });
     result.cooling_stress = std::clamp(100 * result.cooling_stress / type.max_w, 0.0, 100.0);
     if (type.noise_w > 0) [[unlikely]] {
         // Keyed by node and time, so that how often anyone looks changes nothing.
@@ -123,51 +118,33 @@ void Telemetry::read(uint32_t node, uint32_t index, joulie_device_state& out) co
     out.cpu_feed_intensity = load > 0 ? feed / load : 0;
 }
 
-void Telemetry::update_readings() {
-    stress_.resize(table_.size());
-    if (keeps_twins) latest_.resize(table_.size());
-    unsettled_.reserve(table_.size());
-    twin_stale_.reserve(table_.size());
-    if (std::exchange(read_at_, table_.view.now) != table_.view.now) physics_.updated.take_from(unsettled_);
-    const std::vector<uint32_t>& nodes = physics_.updated.take();
-    any_read_ = any_read_ || !nodes.empty();
-    for (size_t i = 0; i < nodes.size(); ++i) {
-        const uint32_t ahead = nodes[std::min(i + kLookAhead, nodes.size() - 1)];
-        prefetch(&physics_.node(ahead), 3 * kCacheLine);
-        prefetch(&stress_[ahead]);
-        if (keeps_twins) prefetch(&latest_[ahead]);
-        const uint32_t node = nodes[i];
-        const Reading now = reading(node);
-        const double before = std::exchange(stress_[node], now.cooling_stress);
-        weighted_stress_ += (now.cooling_stress - before) * physics_.node(node).type().max_w;
-        unsettled_.insert_if(node, now.gap >= kLeastGap);
-        if (!keeps_twins) continue;
-        latest_[node] = now;
-        twin_stale_.insert(node);
-    }
+inline void Telemetry::set_twin(uint32_t node, const Reading& now) {
+    table_.measured_w[node] = static_cast<float>(now.average_w);
+    table_.capped_w[node] = static_cast<float>(now.capped_w);
+    table_.headroom_pct[node] = static_cast<float>(100 * (now.capped_w - now.average_w) / now.capped_w);
+    table_.psu_stress[node] = static_cast<float>(100 * now.average_w / physics_.node(node).type().info.psu_capacity_w);
+    table_.cooling_stress[node] = static_cast<float>(now.cooling_stress);
 }
 
-double Telemetry::cooling_stress() {
-    update_readings();
-    return physics_.max_power_w() > 0 ? std::clamp(weighted_stress_ / physics_.max_power_w(), 0.0, 100.0) : 0;
+bool Telemetry::update_readings() {
+    const std::vector<uint32_t>& nodes = physics_.updated.take();
+    for (size_t i = 0; i < nodes.size(); ++i) {
+        prefetch(&physics_.node(nodes[std::min(i + kLookAhead, nodes.size() - 1)]), 3 * kCacheLine);
+        const Reading now = reading(nodes[i]);
+        physics_.updated.insert_if(nodes[i], now.gap >= kLeastGap);
+        if (keeps_twins) set_twin(nodes[i], now);
+    }
+    return !nodes.empty();
 }
 
 bool Telemetry::refresh_twins() {
     table_.view.twin_time = table_.view.now;
     next_refresh_ = next_multiple(table_.view.now, interval_);
-    update_readings();
-    quiet_refreshes_ = std::exchange(any_read_, false) ? 0 : quiet_refreshes_ + 1;
+    if (!keeps_twins && !tells_of_changes) return false;
+    quiet_refreshes_ = update_readings() ? 0 : quiet_refreshes_ + 1;
     if (quiet_refreshes_ > history_.size()) return false;
     if (!keeps_twins) return true;
 
-    for (const uint32_t node : twin_stale_.take()) {
-        const Reading& now = latest_[node];
-        table_.measured_w[node] = static_cast<float>(now.average_w);
-        table_.capped_w[node] = static_cast<float>(now.capped_w);
-        table_.headroom_pct[node] = static_cast<float>(100 * (now.capped_w - now.average_w) / now.capped_w);
-        table_.psu_stress[node] = static_cast<float>(100 * now.average_w / now.psu_capacity_w);
-        table_.cooling_stress[node] = static_cast<float>(now.cooling_stress);
-    }
     update_trends();
     ++table_.view.twin_version;
     return true;

@@ -13,22 +13,18 @@ public:
     void read(uint32_t node, joulie_node_state& out) const;
     void read(uint32_t node, uint32_t index, joulie_device_state& out) const;
 
-    /// The nodes' mean, weighted by maximum power.
-    double cooling_stress();
-
     Time next_twin_refresh() const { return next_refresh_; }
     /// True if any twin changed, or would have if they were kept.
     bool refresh_twins();
-    /// Without them, nodes are still read at the same times, so that no result differs.
     bool keeps_twins = true;
+    /// With this or with twins, a refresh reads the nodes. With neither, it tells of no change.
+    bool tells_of_changes = true;
 
 private:
     struct Reading {
         double average_w = 0;
         double capped_w = 0;
         double cooling_stress = 0;
-
-        double psu_capacity_w = 0;
         double gap = 0;  ///< As in `Lags`.
     };
 
@@ -36,8 +32,9 @@ private:
     /// A copy of the device, as of now.
     Device settled(uint32_t node, uint32_t index) const;
     double capped_w(uint32_t node) const;
-    /// Reads the nodes that have changed, or are still warming or cooling.
-    void update_readings();
+    /// Reads the nodes that have changed, or are still warming or cooling. False if there is none.
+    bool update_readings();
+    void set_twin(uint32_t node, const Reading& now);
     void update_trends();
 
     NodeTable& table_;
@@ -45,14 +42,6 @@ private:
     uint64_t noise_seed_;
     Duration interval_;
     Time next_refresh_ = 0;
-    Time read_at_ = -1;
-
-    LargeVector<double> stress_;
-    LargeVector<Reading> latest_;  ///< For the twins.
-    NodeFlags unsettled_;
-    NodeFlags twin_stale_;
-    bool any_read_ = false;  ///< Since the last refresh.
-    double weighted_stress_ = 0;
 
     /// Measured power at each refresh over the trend's span, as a ring.
     std::vector<std::vector<float>> history_;

@@ -36,6 +36,7 @@ public:
     /// Whether a plugin has turned a pod away from a node with room since the last call.
     bool take_refused() { return std::exchange(refused_, false); }
     bool refused() const { return refused_; }
+    bool may_refuse() const { return window_.filter || policies_.gate(); }
 
 private:
     bool reserve_each(PodGroup pods);
