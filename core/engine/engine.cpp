@@ -67,6 +67,7 @@ Engine::~Engine() = default;
 void Engine::start() {
     // Whoever drives an open-ended run sees the cluster too.
     telemetry_.keeps_twins = open_ended_ || std::ranges::any_of(instances_, &Instance::may_read_twins);
+    // Pods that a plugin has refused are tried again when readings change.
     telemetry_.tells_of_changes = placer_.may_refuse();
     if (backend_) backend_->start();
     play();

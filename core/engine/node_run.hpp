@@ -39,7 +39,10 @@ struct Resident {
     Time end = kUnpaced;  ///< Of the first of its parts to end.
 };
 
+/// A longer list of residents lies outside the node.
 inline constexpr size_t kResidentsInNode = 22;
+/// The room of so many is fetched with the node.
+inline constexpr size_t kUsualResidents = 6;
 
 struct NodeRun {
     NodeModel* model = nullptr;

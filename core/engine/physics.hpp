@@ -58,7 +58,7 @@ public:
 
     // Hints for a node that is about to be updated.
     void prefetch_node(uint32_t node) const {
-        prefetch(&nodes_[node], 7 * kCacheLine);
+        prefetch(&nodes_[node], sizeof(NodeRun) - (kResidentsInNode - kUsualResidents) * sizeof(Resident));
         prefetch(&table_.power_w[node]);
         timers_.prefetch(node);
     }
@@ -73,7 +73,8 @@ public:
         const NodeRun& run = nodes_[node];
         if (run.next_to_end == nullptr) return;
         prefetch(run.next_to_end);
-        for (size_t i = 6; i < run.residents.size(); i += 2) prefetch(&run.residents[i].end, 1);
+        const size_t fetched = run.residents.capacity() > kResidentsInNode ? 0 : kUsualResidents;
+        for (size_t i = fetched; i < run.residents.size(); i += 2) prefetch(&run.residents[i].end, 1);
     }
     /// Where its next pod will stand.
     void prefetch_place(uint32_t node) const {

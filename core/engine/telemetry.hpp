@@ -17,7 +17,7 @@ public:
     /// True if any twin changed, or would have if they were kept.
     bool refresh_twins();
     bool keeps_twins = true;
-    /// With this or with twins, a refresh reads the nodes. With neither, it tells of no change.
+    /// With this or with twins, a refresh reads the nodes. With neither, it reads none and gives false.
     bool tells_of_changes = true;
 
 private:

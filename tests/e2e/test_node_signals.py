@@ -1,6 +1,7 @@
 """What labels and profiles make of a node, and how its exported figures follow its load."""
 
 import math
+import random
 
 import pytest
 from driver import job, plain_node
@@ -50,6 +51,30 @@ def test_cooling_stress_raises_the_pue_and_all_three_are_exported(host, serve):
         assert [state["coolingStress"], metrics['node_cooling_stress{node="solo"}']] == approx([stress] * 2)
         assert [state["psuStress"], metrics['node_psu_stress{node="solo"}']] == approx([power_w / 4.8] * 2)
         assert [state["pue"], metrics["facility_pue"]] == approx([1.08 + stress / 1000] * 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_facility_gets_the_nodes_cooling_stress_weighted_by_their_maximum_power(host, serve, seed):
+    rng = random.Random(seed)
+    poorly_cooled = {"cpuWattsPerDeltaC": 3, "cpuThermalTauMs": 30_000, "gpu": {"wattsPerDeltaC": 2}}
+    nodes = [
+        plain_node("plain"),
+        plain_node("slow", gpu={"count": 2}, profile={"cpuThermalTauMs": 90_000, "gpu": {"thermalTauMs": 20_000}}),
+        plain_node("hot", gpu={"count": 1}, profile=poorly_cooled),
+        plain_node("hot-when-idle", profile={"cpuWattsPerDeltaC": 1}),
+    ]
+    max_w = {"plain": 400, "slow": 1000, "hot": 700, "hot-when-idle": 400}
+    jobs = [job(f"j{i}", rng.uniform(0, 400), rng.choice([4, 16]), rng.uniform(5, 150), i % 2) for i in range(25)]
+    facility = {"plugin": "pue-proxy", "outdoor_mean_c": 10, "outdoor_amplitude_c": 0, "stress_share": 1}
+    server = serve(host.scenario(jobs, nodes, facility=facility, facility_interval="20s"))
+    held_at_100 = set()
+    for _ in range(100):
+        server.advance(20)
+        states = {name: server.get(f"/state/{name}")["state"] for name in max_w}
+        mean = sum(states[name]["coolingStress"] * watts for name, watts in max_w.items()) / sum(max_w.values())
+        assert 100 * (states["plain"]["pue"] - 1.08) == approx(mean, abs=1e-3)
+        held_at_100.add(frozenset(name for name, state in states.items() if state["coolingStress"] == 100))
+    assert held_at_100 == {frozenset({"hot-when-idle"}), frozenset({"hot-when-idle", "hot"})}
 
 
 @pytest.mark.parametrize("word, load, speed", [("high", 0.95, 0.8), ("low", 0.2, 0.95)])

@@ -69,5 +69,13 @@ def test_results_are_the_same_whether_twins_are_kept_or_not(host):
     assert len({row["pue"] for row in samples}) > 5
 
 
+@pytest.mark.parametrize("forgo", [False, True])
+def test_a_refused_pod_is_tried_again_when_readings_change_with_twins_or_without(host, forgo):
+    # The policy is not called at 90 s, so it asks for no retry.
+    policies = [{"plugin": "probe", "admit_from": 90, "forgo_twins": forgo}]
+    results = host.run(host.scenario([job("a")], policies=policies, operator_interval="7s"), *PROBE)
+    assert float(results.jobs()["a"]["start_s"]) == 91
+
+
 def test_a_command_reads_the_twins_of_a_run_whose_own_plugins_forgo_them(host):
     assert host("peek", host.scenario(), *PROBE).stdout == "100 W of 400 W\n"

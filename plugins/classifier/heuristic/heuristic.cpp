@@ -32,7 +32,7 @@ public:
         const double cpu = seen(pod.cpu_utilization);
         const double gpu = seen(pod.gpus > 0 ? pod.gpu_utilization : 0);
         // Joulie's rules, on shares that are from 0 to 1 before noise.
-        const bool busy_gpu = (static_cast<int>(gpu > 0.5) | (static_cast<int>(gpu > 0.4) & static_cast<int>(gpu > cpu))) != 0;
+        const bool busy_gpu = gpu > std::min(0.5, std::max(0.4, cpu));
         const bool busy_cpu = cpu > 0.65 && seen(pod.memory_intensity) < 0.5;
         return busy_cpu || busy_gpu ? JOULIE_PERFORMANCE : JOULIE_STANDARD;
     }
