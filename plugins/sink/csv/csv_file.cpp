@@ -6,11 +6,15 @@
 namespace joulie::csv {
 namespace {
 
-constexpr size_t kBufferBytes = size_t{1} << 16;
+/// The kernel keeps a file in larger pieces, which cost less, if it is written in whole chunks.
+constexpr size_t kChunkBytes = size_t{1} << 17U;
+constexpr size_t kBufferBytes = kChunkBytes + 4096;
 
 }  // namespace
 
-CsvFile::CsvFile(const std::string& path) : CsvFile(std::fopen(path.c_str(), "wxe"), path) {}
+CsvFile::CsvFile(const std::string& path) : CsvFile(std::fopen(path.c_str(), "wxe"), path) {
+    if (std::setvbuf(file_.get(), nullptr, _IONBF, 0) != 0) fail();
+}
 
 CsvFile::CsvFile(std::FILE* file, std::string name)
     : path_(std::move(name)), file_(file, std::fclose), buffer_(kBufferBytes) {
@@ -28,18 +32,19 @@ CsvFile& CsvFile::sample(const joulie_sample& sample) {
 }
 
 void CsvFile::close() {
-    flush();
+    write(used_);
     if (std::fclose(file_.release()) != 0) fail();
 }
 
 void CsvFile::make_room(size_t bytes) {
-    flush();
-    if (bytes >= buffer_.size()) buffer_.resize(bytes + 1);
+    write(used_ / kChunkBytes * kChunkBytes);
+    if (used_ + bytes >= buffer_.size()) buffer_.resize(used_ + bytes + 1);
 }
 
-void CsvFile::flush() {
-    if (std::fwrite(buffer_.data(), 1, used_, file_.get()) != used_) fail();
-    used_ = 0;
+void CsvFile::write(size_t bytes) {
+    if (std::fwrite(buffer_.data(), 1, bytes, file_.get()) != bytes) fail();
+    used_ -= bytes;
+    std::memmove(buffer_.data(), buffer_.data() + bytes, used_);
 }
 
 void CsvFile::fail() const {

@@ -58,7 +58,8 @@ private:
         return *this;
     }
     void make_room(size_t bytes);
-    void flush();
+    /// From the start of the buffer.
+    void write(size_t bytes);
     [[noreturn]] void fail() const;
 
     std::string path_;
