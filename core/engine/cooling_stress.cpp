@@ -13,8 +13,9 @@ void CoolingStress::read(uint32_t node, Time now) {
     const NodeRun& run = physics_.node(node);
     double excess = -run.type().max_w;
     run.each_lags(now, [&](const Lags& lags, const DeviceModel& model) {
-        excess += lags.rise_c * model.stress_per_c;
-        if (lags.gap(model) >= kLeastGap) unsettled_.insert(node);
+        const bool rests = lags.gap(model) < kLeastGap;
+        excess += (rests ? lags.balance_c(model) : lags.rise_c) * model.stress_per_c;
+        if (!rests) unsettled_.insert(node);
     });
     excess = std::max(0.0, excess);
     if (node >= excess_.size()) excess_.resize(node + 1);

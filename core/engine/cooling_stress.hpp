@@ -6,7 +6,7 @@
 namespace joulie::core {
 
 /// A node's stress is its heat over its maximum power, held to 100%. So the mean is the sum of all heat, less what
-/// lies above that limit, and only nodes that have been hot enough to throttle are ever read.
+/// lies above that limit, and only nodes whose power has ever been enough to overheat them are read.
 class CoolingStress {
 public:
     explicit CoolingStress(Physics& physics) : physics_(physics) {}

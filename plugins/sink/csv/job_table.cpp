@@ -53,11 +53,11 @@ void JobTable::close() {
     while (names_.size() < cluster.size())
         names_.push_back(NameCell::of(cluster.node(static_cast<uint32_t>(names_.size())).name()));
     // In a loop of their own, the names come from memory side by side.
-    std::array<NameCell, kRowsAtOnce> row_names;
-    for (size_t i = 0; i < rows_.size(); ++i)
-        row_names[i] = rows_[i].node != kNone ? names_[rows_[i].node] : NameCell{};
+    row_names_.resize(rows_.size());
+    std::ranges::transform(rows_, row_names_.begin(),
+                           [&](const Row& row) { return row.node != kNone ? names_[row.node] : NameCell{}; });
 
-    const NameCell* name = row_names.data();
+    const NameCell* name = row_names_.data();
     const Kept* kept = kept_.data();
     const char* texts = texts_.data();
     const auto write_kept = [&] {

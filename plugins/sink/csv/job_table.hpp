@@ -41,6 +41,7 @@ private:
     std::vector<NameCell> classes_, states_, names_;
 
     std::vector<Row> rows_;
+    std::vector<NameCell> row_names_;
     std::vector<Kept> kept_;  ///< For each row its id, and then its published cells.
     std::string texts_;
 };
