@@ -6,17 +6,12 @@
 
 namespace joulie::core {
 
-/// The value, of which the compiler then knows nothing.
-template <class T>
-[[gnu::always_inline]] inline T opaque(T value) {
-    asm("" : "+r"(value));
-    return value;
-}
-
-/// All ones or all zeros.
+/// All ones or all zeros, and the compiler cannot tell which.
 template <class Word>
 [[gnu::always_inline]] inline Word mask_of(bool set) {
-    return opaque(-static_cast<Word>(set));
+    Word mask = -static_cast<Word>(set);
+    asm("" : "+r"(mask));
+    return mask;
 }
 
 template <class Word>

@@ -3,7 +3,6 @@
 namespace joulie::core {
 
 double CoolingStress::at(Time now) {
-    for (const uint32_t node : unsettled_.take()) physics_.hot_and_updated.insert(node);
     for (const uint32_t node : physics_.hot_and_updated.take()) read(node, now);
     const double heat = physics_.heat() - total_excess_;
     return physics_.max_power_w() > 0 ? std::clamp(100 * heat / physics_.max_power_w(), 0.0, 100.0) : 0;
@@ -15,7 +14,7 @@ void CoolingStress::read(uint32_t node, Time now) {
     run.each_lags(now, [&](const Lags& lags, const DeviceModel& model) {
         const bool rests = lags.gap(model) < kLeastGap;
         excess += (rests ? lags.balance_c(model) : lags.rise_c) * model.stress_per_c;
-        if (!rests) unsettled_.insert(node);
+        if (!rests) physics_.hot_and_updated.insert(node);
     });
     excess = std::max(0.0, excess);
     if (node >= excess_.size()) excess_.resize(node + 1);

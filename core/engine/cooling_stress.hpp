@@ -20,7 +20,6 @@ private:
     Physics& physics_;
     std::vector<double> excess_;  ///< By node.
     double total_excess_ = 0;
-    NodeSet unsettled_;
 };
 
 }  // namespace joulie::core

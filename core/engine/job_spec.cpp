@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cluster/branchless.hpp"
 #include "data/tree.hpp"
 #include "scenario/keys.hpp"
 #include "scheduler/constraints.hpp"
@@ -31,10 +32,9 @@ constexpr std::array kShares{&Job::cpu_utilization,   &Job::gpu_utilization,  &J
 
 /// Takes no branch, since the jobs of one trace state different shares.
 double or_default(double share, double otherwise) {
-    const uint64_t unset =
-        -static_cast<uint64_t>(std::bit_cast<uint64_t>(share) == std::bit_cast<uint64_t>(JOULIE_UNSET));
-    return std::bit_cast<double>((std::bit_cast<uint64_t>(otherwise) & unset) |
-                                 (std::bit_cast<uint64_t>(share) & ~unset));
+    const auto bits = std::bit_cast<uint64_t>(share);
+    const bool unset = bits == std::bit_cast<uint64_t>(JOULIE_UNSET);
+    return std::bit_cast<double>(pick(unset, std::bit_cast<uint64_t>(otherwise), bits));
 }
 
 void set_work(Work& work, double units, double full_rate, double load, double sensitivity, uint32_t work_class) {
