@@ -33,6 +33,8 @@ public:
     }
 
     joulie_cluster view = sized<joulie_cluster>();
+    /// Each tally costs every event a line and a page of memory. Only plugins read them.
+    bool keeps_tallies = true;
 
     // As in joulie_cluster.
     LargeVector<float> cpu_cores, memory_gib, gpus, cpu_max_w, gpu_max_w;

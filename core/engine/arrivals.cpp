@@ -38,16 +38,17 @@ void Arrivals::read(Stream& stream) {
 }
 
 void Arrivals::choose() {
-    next_ = nullptr;
-    next_stream_ = nullptr;
+    next_time_ = kNever;
     for (Stream& stream : streams_) {
         if (!stream.has_job || stream.job.submit >= next_time()) continue;
         next_ = &stream.job;
         next_stream_ = &stream;
+        next_time_ = next_->submit;
     }
     if (!submitted_.empty() && submitted_.begin()->first < next_time()) [[unlikely]] {
         next_ = &submitted_.begin()->second.job;
         next_stream_ = nullptr;
+        next_time_ = next_->submit;
     }
 }
 

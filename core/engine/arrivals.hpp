@@ -16,7 +16,7 @@ public:
     /// With `must_end`, a job that could not end within the limit of simulated time is refused.
     Arrivals(Environment& environment, const Tree& config, bool must_end);
 
-    Time next_time() const { return next_ != nullptr ? next_->submit : kNever; }
+    Time next_time() const { return next_time_; }
 
     /// The job at `next_time`. Of equal times, that of the earlier source goes first.
     const Job& next() const { return *next_; }
@@ -52,6 +52,7 @@ private:
     std::unordered_set<uint64_t> id_hashes_;  ///< Only with several sources: each checks its own ids.
     const Job* next_ = nullptr;
     Stream* next_stream_ = nullptr;
+    Time next_time_ = kNever;
     double base_speed_;
     bool must_end_;
 };

@@ -67,8 +67,10 @@ Engine::~Engine() = default;
 void Engine::start() {
     // Whoever drives an open-ended run sees the cluster too.
     telemetry_.keeps_twins = open_ended_ || std::ranges::any_of(instances_, &Instance::may_read_twins);
+    table_.keeps_tallies = open_ended_ || std::ranges::any_of(instances_, &Instance::may_read_tallies);
     // Pods that a plugin has refused are tried again when readings change.
     telemetry_.tells_of_changes = placer_.may_refuse();
+    physics_.watch_readings = telemetry_.keeps_twins || telemetry_.tells_of_changes;
     if (backend_) backend_->start();
     play();
 }

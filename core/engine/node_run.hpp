@@ -71,12 +71,15 @@ struct NodeRun {
 
     Device cpu;
     int64_t microwatts = 0;
+    bool stale = false;               ///< Listed for the next update.
     bool has_been_hot = false;        ///< Some device has been at or heading for a temperature that throttles.
     PodState* next_to_end = nullptr;  ///< The pod of `first_to_end`, whose place in the list may not be in the cache.
     boost::container::small_vector<Resident, kResidentsInNode> residents;
 
     const NodeType& type() const { return model->type; }
     double power_w() const { return cpu.power_w + gpus.power_w; }
+    /// The same without the sum's rounding.
+    double metered_w() const { return static_cast<double>(microwatts) / 1e6; }
     Pair powers_w() const { return Pair{cpu.power_w, gpus.power_w}; }
 
     /// Calls `visit` with those of the CPU and then of the GPUs, as of `now`.

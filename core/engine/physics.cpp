@@ -131,7 +131,8 @@ void Physics::complete(std::vector<PodState*>& ended, NodeSet& woken) {
 
 void Physics::update_stale() {
     peak_.note(meter_, now());
-    for (const uint32_t node : stale_.take()) update(node);
+    for (const uint32_t node : stale_) update(node);
+    stale_.clear();
     table_.view.it_power_w = meter_.power_w();
     if (stale_gangs_.empty()) [[likely]]
         return;
@@ -141,6 +142,7 @@ void Physics::update_stale() {
 
 inline void Physics::update(uint32_t node) {
     NodeRun& run = nodes_[node];
+    run.stale = false;
     const Pair before_w = run.powers_w();
     const int64_t before = meter_.microwatts();
     if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, run.power_w());
@@ -158,9 +160,10 @@ inline void Physics::update(uint32_t node) {
     if (std::exchange(run.caps_changed, false)) [[unlikely]]
         sum_caps(node);
     const int64_t rise = meter_.microwatts() - before;
-    table_.power_w[node] = static_cast<double>(run.microwatts += rise) / 1e6;
+    run.microwatts += rise;
+    if (table_.keeps_tallies) table_.power_w[node] = run.metered_w();
     if (watch_power && rise != 0) power_changed.insert(node);
-    updated.insert(node);
+    if (watch_readings) updated.insert(node);
     heat_.change(run.model->heat, run.powers_w() - before_w, now());
     if (run.has_been_hot) [[unlikely]]
         hot_and_updated.insert(node);

@@ -59,7 +59,7 @@ public:
     // Hints for a node that is about to be updated.
     void prefetch_node(uint32_t node) const {
         prefetch(&nodes_[node], sizeof(NodeRun) - (kResidentsInNode - kUsualResidents) * sizeof(Resident));
-        prefetch(&table_.power_w[node]);
+        if (table_.keeps_tallies) prefetch(&table_.power_w[node]);
         timers_.prefetch(node);
     }
     /// Only a line of the node and of its GPUs: finding their pages takes long, but can be done side by side.
@@ -102,9 +102,10 @@ public:
     double mean_utilization(uint32_t kind) const;
 
     Divider* divider = nullptr;
-    NodeFlags updated;        ///< Nodes whose readings may be moving.
+    NodeFlags updated;        ///< Nodes whose readings may be moving, if `watch_readings`.
     NodeSet hot_and_updated;  ///< The same, of those that have been hot.
     NodeSet power_changed;    ///< Nodes whose power has changed, if `watch_power`.
+    bool watch_readings = true;
     bool watch_power = false;
 
 private:
@@ -122,7 +123,9 @@ private:
     Time now() const { return table_.view.now; }
     /// Settles the device, which the node's next update then evaluates.
     Device& touch(uint32_t node, uint32_t index);
-    void mark_stale(uint32_t node) { stale_.insert(node); }
+    void mark_stale(uint32_t node) {
+        if (!std::exchange(nodes_[node].stale, true)) stale_.push_back(node);
+    }
     /// Calls `visit` with each device that a pod's work of this kind is on.
     template <uint32_t kKind, class Self, class Visit>
     static void each_device(Self& self, const PodState& pod, Visit visit);
@@ -159,7 +162,7 @@ private:
     std::vector<GpuGuess> gpu_guesses_;  ///< By block.
     std::vector<Appointments> appointments_;
     Timers timers_;
-    NodeSet stale_;
+    std::vector<uint32_t> stale_;
     std::vector<std::shared_ptr<Gang>> stale_gangs_;
     Meter meter_;
     Peak peak_;

@@ -74,7 +74,7 @@ double Telemetry::capped_w(uint32_t node) const {
 void Telemetry::read(uint32_t node, joulie_node_state& out) const {
     const NodeRun& run = physics_.node(node);
     const Reading now = reading(node);
-    out.power_w = table_.power_w[node];
+    out.power_w = run.metered_w();
     out.average_w = now.average_w;
     out.capped_w = now.capped_w;
     out.energy_j = 0;

@@ -95,6 +95,7 @@ void Instance::offer_services() {
         return instance_of(context).environment_.bulletin.listener ? 1 : 0;
     };
     host_.forgo_twins = [](void* context) { instance_of(context).forgoes_twins_ = true; };
+    host_.forgo_tallies = [](void* context) { instance_of(context).forgoes_tallies_ = true; };
     host_.event = [](void* context, const char* kind, uint32_t node, const char* job_id, const char* detail) {
         Instance& self = instance_of(context);
         self.serve([&] {
@@ -109,9 +110,9 @@ void Instance::offer_services() {
     };
 }
 
-bool Instance::may_read_twins() const {
+bool Instance::sees_cluster() const {
     const std::array blind{&kHardware, &kClassifier, &kSource, &kInventory, &kFacility};
-    return !forgoes_twins_ && std::ranges::find(blind, &kind_) == blind.end();
+    return std::ranges::find(blind, &kind_) == blind.end();
 }
 
 const joulie_value* Instance::keep(Tree documents) {

@@ -38,7 +38,8 @@ public:
     const Kind& kind() const { return kind_; }
     const joulie_factory& factory() const { return *table_->factory; }
     void* self() const { return self_; }
-    bool may_read_twins() const;
+    bool may_read_twins() const { return sees_cluster() && !forgoes_twins_; }
+    bool may_read_tallies() const { return sees_cluster() && !forgoes_tallies_; }
 
     template <class Table>
     const Table& table() const {
@@ -72,6 +73,7 @@ public:
 
 private:
     void offer_services();
+    bool sees_cluster() const;
     void note_escape();
     [[noreturn]] void raise(joulie_status status);
     const joulie_value* keep(Tree documents);
@@ -90,6 +92,7 @@ private:
     std::mutex documents_mutex_;
     std::list<Document> documents_;
     bool forgoes_twins_ = false;
+    bool forgoes_tallies_ = false;
     void* self_ = nullptr;
 };
 

@@ -68,9 +68,9 @@ void Capacity::book(const PodState& pod, int sign) {
 
     const auto step = static_cast<uint32_t>(sign);
     active_nodes_ -= room.pods > 0 ? 1 : 0;
-    table_.pods[node] = room.pods += step;
+    room.pods += step;
     active_nodes_ += room.pods > 0 ? 1 : 0;
-    table_.performance_pods[node] = room.performance_pods += is_performance(pod.view) ? step : 0;
+    room.performance_pods += is_performance(pod.view) ? step : 0;
     publish(node);
     if (on_booking) [[unlikely]]
         on_booking(pod, sign);
@@ -97,14 +97,18 @@ void Capacity::publish(uint32_t node) {
     const NodeRoom& room = nodes_[node];
     const Demand free = Demand::of(room.free);
     auto gpu_room = static_cast<float>(room.empty_count);
-    table_.empty_gpus[node] = gpu_room;
+    if (table_.keeps_tallies) {
+        table_.free_gpus[node] = free.gpus;
+        table_.empty_gpus[node] = gpu_room;
+        table_.pods[node] = room.pods;
+        table_.performance_pods[node] = room.performance_pods;
+    }
     for_each_rare_bit(room.shared_gpus, [&](uint32_t gpu) {
         gpu_room = std::max(gpu_room, Demand::of({0, 0, free_gpu_millionths_[room.first_gpu + gpu]}).gpus);
     });
     const Demand largest{free.cpu_cores, std::max(0.0F, free.memory_gib), gpu_room};
     table_.free_cpu_cores[node] = largest.cpu_cores;
     table_.free_memory_gib[node] = largest.memory_gib;
-    table_.free_gpus[node] = free.gpus;
     table_.gpu_room[node] = gpu_room;
     bounds[node / kBlock] = {bounds[node / kBlock].most.most(largest), false};
     grades_[node / kBlock].set(node % kBlock, Grades::of(largest));

@@ -33,8 +33,9 @@ public:
     /// For a node that is about to take or give back a pod.
     void prefetch(uint32_t node) const {
         core::prefetch(&nodes_[node]);
-        for (const auto* column : {&table_.free_gpus, &table_.empty_gpus, &table_.gpu_room})
-            core::prefetch(&(*column)[node]);
+        core::prefetch(&table_.gpu_room[node]);
+        if (!table_.keeps_tallies) return;
+        for (const auto* column : {&table_.free_gpus, &table_.empty_gpus}) core::prefetch(&(*column)[node]);
         for (const auto* column : {&table_.pods, &table_.performance_pods}) core::prefetch(&(*column)[node]);
     }
 

@@ -1,4 +1,4 @@
-"""What a plugin may declare so that the host does less: room points, and that it reads no twin."""
+"""What a plugin may declare so that the host does less: room points, and that it reads no twin or no tally."""
 
 import random
 
@@ -77,5 +77,17 @@ def test_a_refused_pod_is_tried_again_when_readings_change_with_twins_or_without
     assert float(results.jobs()["a"]["start_s"]) == 91
 
 
+def test_results_are_the_same_whether_tallies_are_kept_or_not(host):
+    variants = {"without": {}, "with": {"policies": [{"plugin": "probe", "forgo_twins": True}]}}
+    scenario = host.scenario(*busy_cluster(0), variants=variants, sinks=[{"plugin": "csv", "nodes": True}])
+    results = host.run(scenario, *PROBE)
+    for table in ["jobs.csv", "timeseries.csv", "nodes.csv"]:
+        assert results.rows(table, "without") == results.rows(table, "with")
+
+
 def test_a_command_reads_the_twins_of_a_run_whose_own_plugins_forgo_them(host):
-    assert host("peek", host.scenario(), *PROBE).stdout == "100 W of 400 W\n"
+    assert host("peek", host.scenario(), *PROBE).stdout.startswith("100 W of 400 W\n")
+
+
+def test_a_command_reads_the_tallies_of_a_run_whose_own_plugins_forgo_them(host):
+    assert host("peek", host.scenario([job("a", cpu=16, seconds=100)]), *PROBE).stdout.endswith("1 pods, 400 W\n")

@@ -1,4 +1,4 @@
-// A command that plays a scenario for a minute, and prints the first node's twin.
+// A command that plays a scenario for a minute, and prints the first node's twin and tallies.
 #include <cstdio>
 #include <joulie/command.hpp>
 
@@ -12,6 +12,7 @@ public:
         const joulie_run& run = host.open_run(request).raw();
         joulie::call(run.advance, run.context, joulie::kMinute);
         std::printf("%g W of %g W\n", run.cluster->measured_w[0], run.cluster->capped_w[0]);
+        std::printf("%u pods, %g W\n", run.cluster->pods[0], run.cluster->power_w[0]);
     }
 };
 

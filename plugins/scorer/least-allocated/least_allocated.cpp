@@ -13,7 +13,10 @@ public:
             "Spreads pods, as kube-scheduler does by default.\n"
             "The score is the mean free share of CPU and memory after placement.");
     }
-    explicit LeastAllocated(const joulie::Settings& settings) { settings.host().forgo_twins(); }
+    explicit LeastAllocated(const joulie::Settings& settings) {
+        settings.host().forgo_twins();
+        settings.host().forgo_tallies();
+    }
 
     void score(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::Candidates& candidates,
                std::span<float> scores) override {

@@ -51,6 +51,7 @@ public:
     explicit CsvSink(const joulie::Settings& settings)
         : with_nodes_(settings.get<bool>("nodes")), with_events_(settings.get<bool>("events")) {
         settings.host().forgo_twins();
+        settings.host().forgo_tallies();
     }
 
     bool wants_events() const override { return events_ != nullptr; }

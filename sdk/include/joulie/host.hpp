@@ -76,6 +76,11 @@ public:
         if (host_ == nullptr || !JOULIE_HAS(joulie_host, host_, forgo_twins)) return;
         if (host_->forgo_twins != nullptr) host_->forgo_twins(host_->context);
     }
+    /// The same for the tallies: each node's free and empty GPUs, counts of pods, and power.
+    void forgo_tallies() const {
+        if (host_ == nullptr || !JOULIE_HAS(joulie_host, host_, forgo_tallies)) return;
+        if (host_->forgo_tallies != nullptr) host_->forgo_tallies(host_->context);
+    }
 
 private:
     Value documents(const char* path, const char* text) const {

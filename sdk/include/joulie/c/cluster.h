@@ -92,7 +92,7 @@ typedef struct joulie_cluster {
     const float* cpu_max_w;
     const float* gpu_max_w; /* of one GPU */
 
-    /* What is current. */
+    /* What is current. `free_gpus`, `empty_gpus`, `pods`, `performance_pods` and `power_w` are the tallies. */
     const float* free_cpu_cores;
     const float* free_memory_gib;
     const float* free_gpus;  /* with the free fractions of shared ones */

@@ -43,4 +43,6 @@ typedef struct joulie_host {
     /* [in create] Says that this instance never reads the cluster's twins. While that goes for all that see the
      * cluster, the host does not keep them. May be NULL. */
     void (*forgo_twins)(void* context);
+    /* [in create] The same for the cluster's tallies. May be NULL. */
+    void (*forgo_tallies)(void* context);
 } joulie_host;
