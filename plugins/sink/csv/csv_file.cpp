@@ -1,7 +1,10 @@
 #include "csv_file.hpp"
 
+#include <fcntl.h>
+
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace joulie::csv {
 namespace {
@@ -9,6 +12,7 @@ namespace {
 /// The kernel keeps a file in larger pieces, which cost less, if it is written in whole chunks.
 constexpr size_t kChunkBytes = size_t{1} << 17U;
 constexpr size_t kBufferBytes = kChunkBytes + 4096;
+constexpr size_t kReleaseBytes = size_t{4} << 20U;
 
 }  // namespace
 
@@ -43,6 +47,10 @@ void CsvFile::make_room(size_t bytes) {
 
 void CsvFile::write(size_t bytes) {
     if (std::fwrite(buffer_.data(), 1, bytes, file_.get()) != bytes) fail();
+    // This hint starts to write the file out, and frees the pages that are on the disk, for what follows to use again.
+    const size_t before = std::exchange(written_, written_ + bytes);
+    if (written_ / kReleaseBytes > before / kReleaseBytes)
+        posix_fadvise(fileno(file_.get()), 0, 0, POSIX_FADV_DONTNEED);
     used_ -= bytes;
     std::memmove(buffer_.data(), buffer_.data() + bytes, used_);
 }

@@ -66,6 +66,7 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
     std::vector<char> buffer_;
     size_t used_ = 0;
+    size_t written_ = 0;
 };
 
 }  // namespace joulie::csv

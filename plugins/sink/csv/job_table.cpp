@@ -75,8 +75,14 @@ void JobTable::close() {
             file_.text(row.node != kNone ? cluster.node(row.node).name() : "");
         }
         file_.cells(4 * (kLongestNumber + 1) + sizeof(NameCell), [&](char* out) {
+            char* const submit = out;
             out = comma(put_seconds(out, row.submit));
-            out = comma(put_seconds(out, row.start));
+            if (row.start == row.submit) {
+                std::memmove(out, submit, kLongestNumber);
+                out += out - submit;
+            } else {
+                out = comma(put_seconds(out, row.start));
+            }
             out = comma(put_seconds(out, row.end));
             return put_millionths(comma(states_.at(row.state).put(out)), row.energy_j);
         });
