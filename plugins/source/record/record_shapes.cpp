@@ -105,6 +105,20 @@ using Number = std::pair<double, const char*>;
     return {static_cast<double>(digits) / static_cast<double>(power), text + whole.count + 1 + fraction.count};
 }
 
+constexpr auto kHundredths = [] {
+    std::array<double, 100> values{};
+    for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i) / 100;
+    return values;
+}();
+
+/// `text` starts with "0.". Most shares are whole percentages.
+[[gnu::always_inline]] inline Number share_at(const char* text, const char* end) {
+    const auto digit = [&](size_t at) { return static_cast<unsigned char>(text[at]) - unsigned{'0'}; };
+    const size_t second = digit(3) < 10 ? 1 : 0;
+    if (digit(2) >= 10 || digit(3 + second) < 10) return decimal_at(text, end, {1, 0});
+    return {kHundredths[10 * digit(2) + second * digit(3)], text + 3 + second};
+}
+
 /// Digits with an optional fraction, as JSON allows them. They may run past `end`.
 [[gnu::always_inline]] inline Number plain_number_at(const char* text, const char* end) {
     const Digits whole = digits_at(text);
@@ -175,7 +189,7 @@ RecordShapes::Fixed::Fixed(std::string_view text) : size(text.copy(bytes.data(),
     const Field& field = *blank.field;
     filled.offset = field.offset;
     if (field.kind == Field::kShare && text[0] == '0' && text[1] == '.') {
-        const auto [number, after] = decimal_at(text, end, {1, 0});
+        const auto [number, after] = share_at(text, end);
         filled.bits = std::bit_cast<uint64_t>(number);
         return after != nullptr && after < end && *after == blank.after ? after : nullptr;
     }

@@ -27,6 +27,11 @@ std::string random_record(Random& random) {
                                                       "-1",
                                                       "1e0",
                                                       "1.5",
+                                                      "0.",
+                                                      "0.5",
+                                                      "0.25",
+                                                      "0.5e1",
+                                                      "0.2.5",
                                                       "2",
                                                       "",
                                                       "1 ",
@@ -84,6 +89,18 @@ TEST(RecordShapes, ANumberOfAnyLengthIsTheNearestDouble) {
         ASSERT_TRUE(parser.parse(
             R"({"jobId":"a","podTemplate":{"requests":{"cpu":"1"}},"work":{"cpuUnits":)" + number + "}}", job));
         ASSERT_EQ(job.cpu_units, std::stod(number)) << number;
+    }
+}
+
+TEST(RecordShapes, EveryShareOfUpToThreeDigitsIsTheNearestDouble) {
+    RecordParser parser;
+    for (const int count : {10, 100, 1000}) {
+        for (int digits = 0; digits < count; ++digits) {
+            const std::string share = "0." + std::to_string(count + digits).substr(1);
+            Job job = default_job();
+            ASSERT_TRUE(parser.parse(R"({"jobId":"a","sensitivity":{"cpu":)" + share + "}}", job));
+            ASSERT_EQ(job.cpu_sensitivity, std::stod(share)) << share;
+        }
     }
 }
 
