@@ -64,7 +64,8 @@ private:
         Scenario scenario;
         ResultsFolder folder;
         Simulation simulation;
-        Tree summary = summary_head(scenario, {scenario.variants.front().name}, {simulation.table().seed});
+        InputHashes hashes{scenario.inputs};
+        Tree summary = summary_head(scenario, hashes, {scenario.variants.front().name}, {simulation.table().seed});
 
         LiveRun(Scenario resolved, std::string_view out, const Registry& registry, Log& log)
             : scenario(std::move(resolved)),

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "data/formats.hpp"
+#include "results/hashes.hpp"
 
 namespace joulie::core {
 namespace {
@@ -96,6 +97,10 @@ void Instance::offer_services() {
     };
     host_.forgo_twins = [](void* context) { instance_of(context).forgoes_twins_ = true; };
     host_.forgo_tallies = [](void* context) { instance_of(context).forgoes_tallies_ = true; };
+    host_.show_input = [](void* context, const char* path, uint64_t offset, const char* bytes, uint64_t count) {
+        InputHashes* const hashes = instance_of(context).environment_.hashes;
+        if (hashes != nullptr) hashes->show(or_empty(path), offset, {bytes, count});
+    };
     host_.event = [](void* context, const char* kind, uint32_t node, const char* job_id, const char* detail) {
         Instance& self = instance_of(context);
         self.serve([&] {

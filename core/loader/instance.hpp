@@ -12,6 +12,7 @@
 
 namespace joulie::core {
 
+class InputHashes;
 class Instance;
 
 /// What the instances of one run share.
@@ -21,6 +22,7 @@ struct Environment {
     uint64_t seed = 1;
     double start_unix_s = 0;
     Duration duration = kNever;
+    InputHashes* hashes = nullptr;
     Bulletin bulletin = {};
     std::vector<Instance*> instances = {};  ///< The live ones, oldest first.
 };

@@ -23,24 +23,62 @@ std::string hex(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.
 
 }  // namespace
 
+class PathHash {
+public:
+    explicit PathHash(std::string path) : path_(std::move(path)), is_file_(fs::is_regular_file(path_)) {
+        XXH3_128bits_reset(state_.get());
+    }
+
+    void show(uint64_t offset, std::string_view bytes) {
+        if (!is_file_ || offset != shown_) return;
+        XXH3_128bits_update(state_.get(), bytes.data(), bytes.size());
+        shown_ += bytes.size();
+    }
+
+    std::string finish() {
+        std::vector<fs::path> files{path_};
+        if (fs::is_directory(path_)) files.assign(fs::directory_iterator(path_), {});
+        std::ranges::sort(files);
+        // Some processors copy five times as slowly to just past the start of a page, where `malloc` puts large blocks.
+        alignas(64) std::array<char, size_t{1} << 16U> block;
+        for (const fs::path& name : files) {
+            if (!fs::is_regular_file(name)) continue;
+            std::ifstream file(name, std::ios::binary);
+            file.seekg(static_cast<std::streamoff>(shown_));
+            while (file.read(block.data(), static_cast<std::streamsize>(block.size())) || file.gcount() > 0) {
+                XXH3_128bits_update(state_.get(), block.data(), static_cast<size_t>(file.gcount()));
+            }
+        }
+        return hex(XXH3_128bits_digest(state_.get()));
+    }
+
+private:
+    std::string path_;
+    bool is_file_;
+    uint64_t shown_ = 0;
+    std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
+};
+
 std::string hash_of_text(const std::string& text) { return hex(XXH3_128bits(text.data(), text.size())); }
 
-std::string hash_of_path(const std::string& path) {
-    std::vector<fs::path> files{path};
-    if (fs::is_directory(path)) files.assign(fs::directory_iterator(path), {});
-    std::ranges::sort(files);
-    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
-    XXH3_128bits_reset(state.get());
-    // Some processors copy five times as slowly to just past the start of a page, where `malloc` puts large blocks.
-    alignas(64) std::array<char, size_t{1} << 16U> block;
-    for (const fs::path& name : files) {
-        if (!fs::is_regular_file(name)) continue;
-        std::ifstream file(name, std::ios::binary);
-        while (file.read(block.data(), static_cast<std::streamsize>(block.size())) || file.gcount() > 0) {
-            XXH3_128bits_update(state.get(), block.data(), static_cast<size_t>(file.gcount()));
-        }
-    }
-    return hex(XXH3_128bits_digest(state.get()));
+std::string hash_of_path(const std::string& path) { return PathHash(path).finish(); }
+
+InputHashes::InputHashes(const std::set<std::string>& paths) {
+    for (const std::string& path : paths) unfinished_[path] = std::make_unique<PathHash>(path);
+}
+
+InputHashes::~InputHashes() = default;
+
+void InputHashes::show(std::string_view path, uint64_t offset, std::string_view bytes) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = unfinished_.find(path); found != unfinished_.end()) found->second->show(offset, bytes);
+}
+
+const std::map<std::string, std::string>& InputHashes::all() {
+    const std::lock_guard lock(mutex_);
+    for (auto input = unfinished_.begin(); input != unfinished_.end(); input = unfinished_.erase(input))
+        hashes_[input->first] = input->second->finish();
+    return hashes_;
 }
 
 }  // namespace joulie::core

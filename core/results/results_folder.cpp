@@ -19,6 +19,8 @@ bool make_writable_folder(const std::string& path) {
                                  fault ? fault.message() : std::strerror(errno)));
 }
 
+bool has_files(const std::string& folder) { return fs::exists(folder) && !fs::is_empty(folder); }
+
 }  // namespace
 
 std::string ResultsFolder::default_path(const std::string& scenario_name) {
@@ -28,24 +30,27 @@ std::string ResultsFolder::default_path(const std::string& scenario_name) {
     return "results/" + (name.empty() || name.starts_with('.') ? "scenario" + name : name);
 }
 
-ResultsFolder::ResultsFolder(const std::string& path, Log& log, const std::string& fingerprint)
-    : log_(log),
-      created_(make_writable_folder(path)),
-      results_(path, log),
-      ended_(results_.work() + "/ended-" + fingerprint) {
+ResultsFolder::ResultsFolder(const std::string& path, Log& log, std::function<std::string()> fingerprint)
+    : log_(log), created_(make_writable_folder(path)), results_(path, log), fingerprint_(std::move(fingerprint)) {
     results_.require_only_results();
-    if (fingerprint.empty() || !fs::exists(ended_) || fs::is_empty(ended_)) {
+    resumed_ = fingerprint_ && fs::exists(results_.work()) && has_files(ended());
+    if (!resumed_) {
         if (fs::exists(staging()))
             log.info(path + ": a command did not finish there; its unfinished files are discarded");
         results_.discard_work();
     }
     fs::create_directories(staging());
-    fs::create_directories(ended_);
+}
+
+const std::string& ResultsFolder::ended() const {
+    const std::lock_guard lock(mutex_);
+    if (ended_.empty()) ended_ = results_.work() + "/ended-" + (fingerprint_ ? fingerprint_() : "");
+    return ended_;
 }
 
 ResultsFolder::~ResultsFolder() try {
     if (published_) return;
-    if (!fs::exists(ended_) || fs::is_empty(ended_)) results_.discard_work();
+    if (!has_files(ended_)) results_.discard_work();
     if (holds_results()) log_.info("the earlier results in " + path() + " stay as they are");
     if (created_ && fs::is_empty(path())) fs::remove(path());
 } catch (const std::exception&) {
@@ -53,24 +58,26 @@ ResultsFolder::~ResultsFolder() try {
 }
 
 std::string ResultsFolder::begin_run(const std::string& run) const {
+    fs::create_directories(ended());
     discard_run(run);
     fs::create_directories(fs::path(staging()) / run);
     return fs::path(staging()) / run;
 }
 
 void ResultsFolder::discard_run(const std::string& run) const {
-    fs::remove(fs::path(ended_) / hash_of_text(run));
+    if (resumed_) fs::remove(fs::path(ended()) / hash_of_text(run));
     fs::remove_all(fs::path(staging()) / run);
 }
 
 void ResultsFolder::end_run(const std::string& run, const std::string& summary) const {
     const std::string draft = run + "/.summary";
     write(draft, summary);
-    fs::rename(fs::path(staging()) / draft, fs::path(ended_) / hash_of_text(run));
+    fs::rename(fs::path(staging()) / draft, fs::path(ended()) / hash_of_text(run));
 }
 
 std::string ResultsFolder::ended_run(const std::string& run) const {
-    const fs::path file = fs::path(ended_) / hash_of_text(run);
+    if (!resumed_) return "";
+    const fs::path file = fs::path(ended()) / hash_of_text(run);
     return fs::exists(file) ? file : "";
 }
 

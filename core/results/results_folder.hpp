@@ -1,6 +1,9 @@
 // Where a study writes. New files gather in a hidden folder, and replace the earlier results when all are whole.
 #pragma once
 
+#include <functional>
+#include <mutex>
+
 #include "results/published_results.hpp"
 
 namespace joulie::core {
@@ -8,8 +11,9 @@ namespace joulie::core {
 class ResultsFolder {
 public:
     /// Refuses a folder that holds anything but earlier results, or that another process is writing to.
-    /// The runs that an interrupted study with the same `fingerprint` finished are kept.
-    ResultsFolder(const std::string& path, Log& log, const std::string& fingerprint = "");
+    /// The runs that an interrupted study with the same `fingerprint` finished are kept. That is asked for once: here
+    /// if there may be such runs, and else when the first run begins.
+    ResultsFolder(const std::string& path, Log& log, std::function<std::string()> fingerprint = {});
     ResultsFolder(const ResultsFolder&) = delete;
     ResultsFolder& operator=(const ResultsFolder&) = delete;
     /// Discards what was not published, unless that holds finished runs.
@@ -35,10 +39,16 @@ public:
     void publish();
 
 private:
+    /// A folder with a summary for each run that has ended.
+    const std::string& ended() const;
+
     Log& log_;
     bool created_;
     PublishedResults results_;
-    std::string ended_;  ///< A folder with a summary for each run that has ended.
+    std::function<std::string()> fingerprint_;
+    mutable std::mutex mutex_;
+    mutable std::string ended_;  ///< Empty until it is needed.
+    bool resumed_ = false;
     bool published_ = false;
 };
 

@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 
-#include "results/hashes.hpp"
 #include "results/paired.hpp"
 
 namespace joulie::core {
@@ -119,17 +118,17 @@ void note_caveats(const Tree& first, bool compared, Notes& notes) {
 
 }  // namespace
 
-Tree summary_head(const Scenario& scenario, const std::vector<std::string>& variants,
+Tree summary_head(const Scenario& scenario, InputHashes& hashes, const std::vector<std::string>& variants,
                   const std::vector<uint64_t>& seeds) {
     Tree head;
     head.set("format", 1);
     head.set("scenario", scenario.name);
     head.set("host_version", JOULIE_HOST_VERSION);
     Tree& inputs = head.set("inputs", Tree::list());
-    for (const std::string& path : scenario.inputs) {
+    for (const auto& [path, hash] : hashes.all()) {
         Tree& input = inputs.items.emplace_back();
         input.set("path", path);
-        input.set("xxh128", hash_of_path(path));
+        input.set("xxh128", hash);
     }
     Tree& names = head.set("variants", Tree::list());
     for (const std::string& name : variants) names.items.push_back(Tree::of(name));

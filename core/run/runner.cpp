@@ -73,8 +73,8 @@ public:
 private:
     void open(Task& task) {
         task.simulation.reset();
-        task.simulation =
-            std::make_unique<Simulation>(settings_.registry, settings_.log, *task.variant, task.seed, false);
+        task.simulation = std::make_unique<Simulation>(settings_.registry, settings_.log, *task.variant, task.seed,
+                                                       false, &settings_.hashes);
         task.simulation->watch(task.monitor);
         task.simulation->start(settings_.folder.begin_run(run_path(*task.variant, task.seed)));
     }

@@ -27,6 +27,7 @@ struct RunnerSettings {
     const Registry& registry;
     Log& log;
     const ResultsFolder& folder;
+    InputHashes& hashes;
     size_t threads;
     bool bad_input_stops_all;
 };

@@ -12,12 +12,14 @@ namespace joulie::core {
 /// The folder of a run's files, among the results.
 std::string run_path(const Variant& variant, uint64_t seed);
 
-Environment environment_of(const Registry& registry, Log& log, const Tree& config, uint64_t seed);
+Environment environment_of(const Registry& registry, Log& log, const Tree& config, uint64_t seed,
+                           InputHashes* hashes = nullptr);
 
 class Simulation final : private Observer {
 public:
     /// Creates every plugin, and so reads every input. A `live` run can be driven through `table`.
-    Simulation(const Registry& registry, Log& log, const Variant& variant, uint64_t seed, bool live);
+    Simulation(const Registry& registry, Log& log, const Variant& variant, uint64_t seed, bool live,
+               InputHashes* hashes = nullptr);
     ~Simulation();
 
     /// Starts the sinks, which write into `directory`, and plays time zero.

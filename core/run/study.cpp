@@ -40,18 +40,28 @@ std::vector<TaskGroup> plan(const Study& study, std::deque<Task>& tasks) {
     return groups;
 }
 
-/// Differs if anything that a result could depend on does, a rebuilt plugin included.
-std::string fingerprint(const Study& study, const Tree& head, const Registry& registry) {
+Tree head_of(const Study& study, InputHashes& hashes) {
+    Tree head = summary_head(study.scenario, hashes, study.variants, study.seeds);
+    if (study.shard.count > 0) {
+        Tree& shard = head.set("shard", Tree::map());
+        shard.set_count("index", study.shard.index);
+        shard.set_count("count", study.shard.count);
+    }
+    return head;
+}
+
+/// Differs if the program, a plugin or a plugin's data does.
+std::string stamp_of_build(const Registry& registry) {
     std::set<fs::path> files{fs::read_symlink("/proc/self/exe")};
     std::error_code absent;
     for (const char* const* folder = registry.path(); *folder != nullptr; ++folder)
         files.insert(fs::directory_iterator(*folder, absent), {});
-    std::string text = to_json(head) + to_json(study.scenario.resolved);
+    std::string text;
     for (const fs::path& file : files) {
         if (fs::is_regular_file(file))
             text += fmt::format("{} {}", file.string(), fs::last_write_time(file).time_since_epoch().count());
     }
-    return hash_of_text(text);
+    return text;
 }
 
 /// True if an earlier attempt ended every run of the group.
@@ -81,29 +91,27 @@ Tree describe_failure(const Task& task) {
 void run_study(const Study& study, const std::string& out, const Registry& registry, Log& log) {
     std::deque<Task> tasks;
     std::vector<TaskGroup> groups = plan(study, tasks);
-    Tree summary = summary_head(study.scenario, study.variants, study.seeds);
     std::string default_path = ResultsFolder::default_path(study.scenario.name);
-    if (study.shard.count > 0) {
-        Tree& shard = summary.set("shard", Tree::map());
-        shard.set_count("index", study.shard.index);
-        shard.set_count("count", study.shard.count);
-        default_path += fmt::format("-shard-{}", study.shard.index);
-    }
+    if (study.shard.count > 0) default_path += fmt::format("-shard-{}", study.shard.index);
 
     pending_signal();
-    ResultsFolder folder(out.empty() ? default_path : out, log, fingerprint(study, summary, registry));
+    InputHashes hashes(study.scenario.inputs);
+    ResultsFolder folder(out.empty() ? default_path : out, log, [&, build = stamp_of_build(registry)] {
+        return hash_of_text(to_json(head_of(study, hashes)) + to_json(study.scenario.resolved) + build);
+    });
     if (std::erase_if(groups, [&](const TaskGroup& group) { return resume(group, folder); }) > 0) {
         const auto ended = std::ranges::count_if(tasks, [](const Task& task) { return bool(task.summary); });
         log.info(fmt::format("resuming: {} of {} runs have ended already", ended, tasks.size()));
     }
     // Without a sweep, bad input is bad for the whole study, and the user should hear of it at once.
-    run_tasks(groups, {registry, log, folder, study.threads, !study.scenario.resolved["sweep"]});
+    run_tasks(groups, {registry, log, folder, hashes, study.threads, !study.scenario.resolved["sweep"]});
 
     Tree runs = Tree::list();
     Tree failures = Tree::list();
     for (Task& task : tasks)
         task.failure ? failures.items.push_back(describe_failure(task)) : runs.items.push_back(std::move(task.summary));
     if (runs.items.empty() && !tasks.empty() && study.shard.count == 0) std::rethrow_exception(tasks.front().failure);
+    Tree summary = head_of(study, hashes);
     summary.set("runs", std::move(runs));
     if (!failures.items.empty()) summary.set("failures", std::move(failures));
     publish_results(study.scenario.resolved, std::move(summary), registry, log, folder);

@@ -1,5 +1,7 @@
 """The results folder: whole, repeatable, and never at the cost of someone's files."""
 
+import gzip
+import json
 import os
 import pty
 import resource
@@ -13,6 +15,20 @@ from driver import BINARY, CASES, files_of, job, plain_node
 def test_the_saved_scenario_gives_the_same_bytes_again(host):
     first = host.run(CASES / "one-job.yaml", "--set", "name='007'")
     assert files_of(host.run("out/scenario.yaml", out="again").folder) == files_of(first.folder)
+
+
+@pytest.mark.parametrize("saved", [bytes, gzip.compress, lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")])
+def test_an_inputs_hash_is_the_same_whether_runs_read_it_or_not(host, saved):
+    # Several blocks long, and the late profile makes the reader start a second pass in the middle of its first.
+    records = [job(f"j{i}", i, seconds=1) for i in range(3000)]
+    records[1500]["workloadProfile"] = "late"
+    records.append({"type": "profile", "name": "late", "cpuUtilization": 0.5})
+    (host.folder / "long.jsonl").write_bytes(saved("\n".join(map(json.dumps, records)).encode()))
+    variants = {"other": {}, "reads": {"workloads": [{"plugin": "jsonl", "path": "long.jsonl"}]}}
+    scenario = host.scenario([job("a")], variants=variants)
+    unread = host.run(scenario, "--variant", "other").summary["inputs"]
+    assert any(entry["path"].endswith("long.jsonl") for entry in unread)
+    assert host.run(scenario, "--variant", "reads", "--seeds", "1..4", "--threads", "4").summary["inputs"] == unread
 
 
 def test_the_summary_names_versions_inputs_and_provenance(host):

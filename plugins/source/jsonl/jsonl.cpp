@@ -67,7 +67,7 @@ private:
     void each_record(Visit visit) {
         const Lines* const outer = reading_;
         for (const std::string& file : files_) {
-            Lines lines(file);
+            Lines lines(file, host());
             reading_ = &lines;
             for (std::string_view line; lines.next(line);) {
                 if (is_record(line)) visit(line);

@@ -31,6 +31,7 @@ protected:
     /// `zero` is the submit time that the trace starts from.
     void finish(Time zero = 0);
 
+    Host host() const { return host_; }
     /// Of the jobs so far; `kNever` if there is none.
     Time earliest_submit() const { return earliest_; }
 

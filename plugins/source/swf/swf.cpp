@@ -37,7 +37,7 @@ public:
     explicit Swf(const joulie::Settings& settings)
         : BatchSource(settings),
           processors_(settings.get<std::string>("processors") == "allocated" ? kAllocated : kRequested) {
-        Lines lines(settings.get<std::string>("path"));
+        Lines lines(settings.get<std::string>("path"), host());
         for (std::string_view line; lines.next(line);) {
             const auto fields = joulie::table::split_at(line.substr(0, line.find_first_of(";#")), " \t");
             if (!fields.empty()) read_job(fields, lines);

@@ -16,7 +16,8 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
-Lines::Lines(std::string path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
+Lines::Lines(std::string path, Host host)
+    : path_(std::move(path)), host_(host), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
     if (!file_) throw InputError(path_ + ": cannot open it: " + std::generic_category().message(errno));
     refill();
     const std::string_view start(buffer_.data(), end_);
@@ -62,7 +63,10 @@ void Lines::refill() {
     gzerror(file_.get(), &fault);
     if (fault == Z_ERRNO) throw InputError(path_ + ": cannot read it: " + std::generic_category().message(errno));
     if (fault != Z_OK) throw InputError(path_ + ": the gzip data is damaged or cut short");
-    end_ += static_cast<size_t>(count);
+    const std::string_view block(buffer_.data() + end_, static_cast<size_t>(count));
+    if (gzdirect(file_.get()) != 0) host_.show_input(path_, offset_, block);
+    offset_ += block.size();
+    end_ += block.size();
     exhausted_ = count == 0;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <joulie/host.hpp>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,7 +20,8 @@ public:
     /// This many bytes may be read past the end of a line, as vectorised parsers do.
     static constexpr size_t kPadding = 64;
 
-    explicit Lines(std::string path);
+    /// The `host` is shown what is read of a plain file.
+    explicit Lines(std::string path, Host host = Host(nullptr));
 
     /// False at the end. `line` lives until the next call.
     bool next(std::string_view& line);
@@ -34,8 +36,10 @@ private:
     void refill();
 
     std::string path_;
+    Host host_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
     std::vector<char> buffer_;
+    uint64_t offset_ = 0;  ///< In the file, of what comes after the buffer.
     size_t begin_ = 0;
     size_t end_ = 0;
     bool exhausted_ = false;

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <string>
+#include <string_view>
 
 #include "c/plugin.h"
 #include "value.hpp"
@@ -80,6 +81,12 @@ public:
     void forgo_tallies() const {
         if (host_ == nullptr || !JOULIE_HAS(joulie_host, host_, forgo_tallies)) return;
         if (host_->forgo_tallies != nullptr) host_->forgo_tallies(host_->context);
+    }
+
+    /// Saves the host reading these bytes of an input for its hash. Call it in the constructor, in the file's order.
+    void show_input(const std::string& path, uint64_t offset, std::string_view bytes) const {
+        if (host_ == nullptr || !JOULIE_HAS(joulie_host, host_, show_input) || host_->show_input == nullptr) return;
+        host_->show_input(host_->context, path.c_str(), offset, bytes.data(), bytes.size());
     }
 
 private:

@@ -45,4 +45,8 @@ typedef struct joulie_host {
     void (*forgo_twins)(void* context);
     /* [in create] The same for the cluster's tallies. May be NULL. */
     void (*forgo_tallies)(void* context);
+
+    /* [in create] Shows the bytes at `offset` of a file that a parameter names, exactly as they are on disk. The host
+     * hashes every input, and need not read what it was shown in order from the start. May be NULL. */
+    void (*show_input)(void* context, const char* path, uint64_t offset, const char* bytes, uint64_t count);
 } joulie_host;
