@@ -45,7 +45,7 @@ Controls::Outcome Controls::act(const std::string& writer, const Control& contro
             return gpu < node.gpu_count() ? cap(writer, control, 1 + gpu, 1 + gpu) : kBlocked;
         }
         case JOULIE_SLEEP:
-            return node.pod_count() == 0 ? set_power_state(control.node, JOULIE_ASLEEP) : kBlocked;
+            return capacity_.pods(control.node) == 0 ? set_power_state(control.node, JOULIE_ASLEEP) : kBlocked;
         default:
             return node.power_state() == PowerState::kAsleep ? set_power_state(control.node, JOULIE_WAKING) : Outcome{};
     }

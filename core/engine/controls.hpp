@@ -5,14 +5,15 @@
 
 #include "engine/physics.hpp"
 #include "loader/bulletin.hpp"
+#include "scheduler/capacity.hpp"
 
 namespace joulie::core {
 
 class Controls {
 public:
     /// `opened` gets the nodes that may now take pods that they could not before.
-    Controls(NodeTable& table, Physics& physics, const Bulletin& bulletin, NodeSet& opened)
-        : table_(table), physics_(physics), bulletin_(bulletin), opened_(opened) {}
+    Controls(NodeTable& table, Physics& physics, const Capacity& capacity, const Bulletin& bulletin, NodeSet& opened)
+        : table_(table), physics_(physics), capacity_(capacity), bulletin_(bulletin), opened_(opened) {}
 
     /// For the table's newest row.
     void add_node() { nodes_.push_back({{}, table_.view.now}); }
@@ -55,6 +56,7 @@ private:
 
     NodeTable& table_;
     Physics& physics_;
+    const Capacity& capacity_;
     const Bulletin& bulletin_;
     NodeSet& opened_;
     std::vector<NodeControls> nodes_;

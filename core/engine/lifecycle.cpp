@@ -102,7 +102,7 @@ void Engine::launch(PodGroup pods) {
 
 void Engine::vacate(PodState& pod) {
     capacity_.give_back(pod);
-    if (!queued_.empty()) opened_.insert(pod.view.node);
+    if (!queued_.empty() || backend_) opened_.insert(pod.view.node);
     --table_.view.running_pods[pod.view.workload_class];
     if (!pod.tenure) [[likely]]
         return;

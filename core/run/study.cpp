@@ -52,16 +52,19 @@ Tree head_of(const Study& study, InputHashes& hashes) {
 
 /// Differs if the program, a plugin or a plugin's data does.
 std::string stamp_of_build(const Registry& registry) {
-    std::set<fs::path> files{fs::read_symlink("/proc/self/exe")};
-    std::error_code absent;
-    for (const char* const* folder = registry.path(); *folder != nullptr; ++folder)
-        files.insert(fs::directory_iterator(*folder, absent), {});
-    std::string text;
-    for (const fs::path& file : files) {
-        if (fs::is_regular_file(file))
-            text += fmt::format("{} {}", file.string(), fs::last_write_time(file).time_since_epoch().count());
-    }
+    std::string text = stamp_of_path(fs::read_symlink("/proc/self/exe"));
+    for (const char* const* folder = registry.path(); *folder != nullptr; ++folder) text += stamp_of_path(*folder);
     return text;
+}
+
+/// Differs if anything that a result could depend on does.
+std::string fingerprint(const Study& study, const std::string& build, InputHashes& hashes, Log& log) {
+    std::string text = to_json(head_of(study, hashes)) + to_json(study.scenario.resolved) + build;
+    for (const std::string& path : hashes.changed()) {
+        log.warn(path + " changed as the study began, so its runs and its hash may be of different versions");
+        text += stamp_of_path(path) + " changed";
+    }
+    return hash_of_text(text);
 }
 
 /// True if an earlier attempt ended every run of the group.
@@ -96,9 +99,8 @@ void run_study(const Study& study, const std::string& out, const Registry& regis
 
     pending_signal();
     InputHashes hashes(study.scenario.inputs);
-    ResultsFolder folder(out.empty() ? default_path : out, log, [&, build = stamp_of_build(registry)] {
-        return hash_of_text(to_json(head_of(study, hashes)) + to_json(study.scenario.resolved) + build);
-    });
+    ResultsFolder folder(out.empty() ? default_path : out, log,
+                         [&, build = stamp_of_build(registry)] { return fingerprint(study, build, hashes, log); });
     if (std::erase_if(groups, [&](const TaskGroup& group) { return resume(group, folder); }) > 0) {
         const auto ended = std::ranges::count_if(tasks, [](const Task& task) { return bool(task.summary); });
         log.info(fmt::format("resuming: {} of {} runs have ended already", ended, tasks.size()));

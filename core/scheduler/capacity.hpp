@@ -47,6 +47,7 @@ public:
 
     /// GPUs are summed here, whatever devices they are on.
     const Request& free(uint32_t node) const { return nodes_[node].free; }
+    uint32_t pods(uint32_t node) const { return nodes_[node].pods; }
     uint32_t active_nodes() const { return active_nodes_; }
 
     /// Sets how much room the allocator lends on a node, and tells whether that is more than before.

@@ -28,7 +28,7 @@ def test_an_inputs_hash_is_the_same_whether_runs_read_it_or_not(host, saved):
     scenario = host.scenario([job("a")], variants=variants)
     unread = host.run(scenario, "--variant", "other").summary["inputs"]
     assert any(entry["path"].endswith("long.jsonl") for entry in unread)
-    assert host.run(scenario, "--variant", "reads", "--seeds", "1..4", "--threads", "4").summary["inputs"] == unread
+    assert host.run(scenario, "--variant", "reads", "--seeds", "1-4", "--threads", "4").summary["inputs"] == unread
 
 
 def test_the_summary_names_versions_inputs_and_provenance(host):

@@ -85,6 +85,16 @@ def test_results_are_the_same_whether_tallies_are_kept_or_not(host):
         assert results.rows(table, "without") == results.rows(table, "with")
 
 
+@pytest.mark.parametrize("forgo", [False, True])
+def test_a_busy_node_does_not_sleep_with_tallies_or_without(host, forgo):
+    policies = [{"plugin": "probe", "sleep": True, "forgo_tallies": forgo}]
+    scenario = host.scenario([job("a", cpu=16, seconds=590)], policies=policies, duration="20m")
+    samples = host.run(scenario, *PROBE).rows("timeseries.csv")
+    power_w = {float(row["elapsed_sec"]): float(row["it_power_w"]) for row in samples}
+    assert power_w[540] == 400
+    assert power_w[1200] < 100
+
+
 def test_a_command_reads_the_twins_of_a_run_whose_own_plugins_forgo_them(host):
     assert host("peek", host.scenario(), *PROBE).stdout.startswith("100 W of 400 W\n")
 

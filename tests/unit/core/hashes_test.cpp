@@ -33,6 +33,15 @@ TEST_F(InputHashesTest, BytesOutOfTurnOrOfOtherFilesDoNotCount) {
     for (const auto& [name, hash] : hashes.all()) EXPECT_EQ(hash, hash_of_text("abcdef")) << name;
 }
 
+TEST_F(InputHashesTest, AFileThatChangesBeforeItIsHashedIsNamed) {
+    const std::string steady = folder.path() + "/steady";
+    write_file(steady, "");
+    InputHashes hashes({path, steady});
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::seconds(1));
+    hashes.all();
+    EXPECT_EQ(hashes.changed(), std::set{path});
+}
+
 TEST_F(InputHashesTest, AHashStaysOnceItIsGiven) {
     InputHashes hashes({path});
     hashes.all();
