@@ -91,6 +91,15 @@ struct PlainBlocks {
         leaders = own;
     }
 
+    /// Of these nodes, or 0.
+    static uint8_t highest_level(uint64_t nodes, const uint8_t* levels) {
+        std::array<uint8_t, kBlock> marks;
+        mark(nodes, marks.data());
+        uint8_t most = 0;
+        for (size_t i = 0; i < kBlock; ++i) most = std::max(most, static_cast<uint8_t>(levels[i] & -marks[i]));
+        return most;
+    }
+
     static uint32_t highest(std::span<const Leaders> blocks) {
         uint32_t most = 0;
         for (const Leaders& leaders : blocks) most = std::max(most, std::ranges::max(leaders));

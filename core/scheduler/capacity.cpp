@@ -16,6 +16,7 @@ void Capacity::add_node() {
     free_gpu_millionths_.insert(free_gpu_millionths_.end(), room.empty_count, Request::kWholeGpu);
     bounds.resize(node / kBlock + 1);
     grades_.resize(node / kBlock + 1);
+    levels_.resize(node / kBlock + 1);
     publish(node);
 }
 
@@ -112,6 +113,7 @@ void Capacity::publish(uint32_t node) {
     table_.gpu_room[node] = gpu_room;
     bounds[node / kBlock] = {bounds[node / kBlock].most.most(largest), false};
     grades_[node / kBlock].set(node % kBlock, Grades::of(largest));
+    levels_[node / kBlock].set(node % kBlock, room.points.of(largest));
 }
 
 }  // namespace joulie::core

@@ -6,6 +6,7 @@
 #include "cluster/node_table.hpp"
 #include "cluster/prefetch.hpp"
 #include "scheduler/grades.hpp"
+#include "scheduler/levels.hpp"
 
 namespace joulie::core {
 
@@ -43,6 +44,7 @@ public:
     void prefetch_searched(uint32_t node) const {
         for (const auto* column : {&table_.free_cpu_cores, &table_.free_memory_gib}) core::prefetch(&(*column)[node]);
         core::prefetch(&grades_[node / kBlock]);
+        core::prefetch(&levels_[node / kBlock]);
     }
 
     /// GPUs are summed here, whatever devices they are on.
@@ -65,6 +67,12 @@ public:
 
     /// The nodes' own room, by block.
     const LargeVector<BlockGrades>& grades() const { return grades_; }
+    /// The same, at the points that each node has been given.
+    const LargeVector<BlockLevels>& levels() const { return levels_; }
+    void set_points(uint32_t node, Points points) {
+        nodes_[node].points = points;
+        publish(node);
+    }
 
     /// For each block of nodes. A change only ever raises them; a search that finds nothing in a block lowers them.
     std::vector<BlockBound> bounds;
@@ -81,6 +89,7 @@ private:
         uint32_t empty_count = 0;
         uint32_t pods = 0;
         uint32_t performance_pods = 0;
+        Points points;
     };
 
     struct Reclaimed {
@@ -96,6 +105,7 @@ private:
     NodeTable& table_;
     LargeVector<NodeRoom> nodes_;
     LargeVector<BlockGrades> grades_;
+    LargeVector<BlockLevels> levels_;
     std::vector<int32_t> free_gpu_millionths_;
     uint32_t active_nodes_ = 0;
 

@@ -120,11 +120,11 @@ uint32_t Placer::best_node(const PodState& pod) {
     const Demand demand = Demand::of(pod.request);
     const Demand asked{static_cast<float>(pod.view.cpu_cores), static_cast<float>(pod.view.memory_gib)};
     // A pod that books less than it asks for may leave less than no room, of which points say nothing.
-    if (!points_ || !asked.within(demand)) return gather(pod, demand) ? best_by_plugins(pod) : JOULIE_NONE;
-    points_->update(scorers_.front(), table_);
-    const RoomPoints::Scores scores(*points_, table_.view, asked);
+    if (!points_ || !asked.within(demand)) return gather(pod, demand, true) ? best_by_plugins(pod) : JOULIE_NONE;
+    points_->update(scorers_.front(), table_, capacity_);
+    const RoomPoints::Scores scores(*points_, table_.view, capacity_, asked, pod.reclaimed);
     const uint64_t draw = derive_seed(seed_, pod.id);
-    if (!gather(pod, demand, &scores)) [[unlikely]]
+    if (!gather(pod, demand, false)) [[unlikely]]
         return JOULIE_NONE;
     const uint32_t node = window_.best_by_points(scores, draw);
     if (pod.sequence % kPodsPerCheck == 0 && node != JOULIE_NONE) [[unlikely]]
@@ -134,13 +134,13 @@ uint32_t Placer::best_node(const PodState& pod) {
 
 uint32_t Placer::first_node(const PodState& pod) {
     cursor_ = 0;
-    return gather(pod, Demand::of(pod.request)) ? window_.first_node() : JOULIE_NONE;
+    return gather(pod, Demand::of(pod.request), false) ? window_.first_node() : JOULIE_NONE;
 }
 
-bool Placer::gather(const PodState& pod, const Demand& demand, const RoomPoints::Scores* scores) {
+bool Placer::gather(const PodState& pod, const Demand& demand, bool for_scorers) {
     placing_ = &pod;
     const uint32_t last = window_.gather({table_, capacity_, pod.constraint->allowed.data(), demand, pod.reclaimed,
-                                          cursor_, nodes_to_score(table_.size(), percentage_), scores});
+                                          cursor_, nodes_to_score(table_.size(), percentage_), for_scorers});
     if (last != JOULIE_NONE) cursor_ = last + 1 < table_.size() ? last + 1 : 0;
     return window_.found() > 0;
 }

@@ -44,7 +44,7 @@ private:
     uint32_t best_node(const PodState& pod);
     uint32_t first_node(const PodState& pod);
     /// Fills the window, and tells whether it has a node.
-    bool gather(const PodState& pod, const Demand& demand, const RoomPoints::Scores* scores = nullptr);
+    bool gather(const PodState& pod, const Demand& demand, bool for_scorers);
     void apply_filters(const PodState& pod, const Window::Stretch& marked);
     uint32_t best_by_plugins(const PodState& pod);
     joulie_candidates candidates(const Window::Stretch& stretch) {

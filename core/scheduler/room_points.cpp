@@ -6,7 +6,7 @@
 
 namespace joulie::core {
 
-void RoomPoints::add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& table) {
+void RoomPoints::add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, Capacity& capacity) {
     Points points{NAN, NAN};
     scorer.call(scorer->room_points, &table.view, known_, &points.per_core, &points.per_gib);
     for (float* each : {&points.per_core, &points.per_gib}) {
@@ -20,8 +20,9 @@ void RoomPoints::add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& ta
     per_gib_.resize(table.padded_size());
     per_core_[known_] = points.per_core;
     per_gib_[known_] = points.per_gib;
-    if (known_++ % kBlock == 0) blocks_.push_back({points});
-    if (blocks_.back().points != points) blocks_.back().alike = false;
+    capacity.set_points(known_, points);
+    if (known_++ % kBlock == 0) blocks_.push_back(points);
+    if (blocks_.back() != points) blocks_.back() = {NAN, NAN};
 }
 
 void RoomPoints::check(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, const Pod& pod, uint32_t node) const {

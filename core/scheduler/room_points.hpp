@@ -3,88 +3,83 @@
 
 #include <joulie/c/scorer.h>
 
-#include "cluster/node_table.hpp"
-#include "engine/pod.hpp"
+#include <tuple>
+
 #include "loader/instance.hpp"
+#include "scheduler/capacity.hpp"
 
 namespace joulie::core {
 
 class RoomPoints {
 public:
     /// Asks about the nodes that are new.
-    void update(InstanceOf<joulie_scorer>& scorer, const NodeTable& table) {
+    void update(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, Capacity& capacity) {
         while (known_ < table.size()) [[unlikely]] {
-                add_node(scorer, table);
+                add_node(scorer, table, capacity);
             }
     }
 
     /// Blames the scorer if its own score for the pod on this feasible node is not what its points come to.
     void check(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, const Pod& pod, uint32_t node) const;
 
-    /// A block's scores for one pod. They are not yet held to 100, and mean nothing where the pod does not fit.
+    /// The scores for one pod. They are not yet held to 100, and mean nothing where the pod does not fit.
     class Scores;
 
 private:
-    struct Points {
-        float per_core, per_gib;
-
-        bool operator==(const Points&) const = default;
-    };
-    /// Where all nodes have the first one's points, half as much memory is read.
-    struct Block {
-        Points points;
-        bool alike = true;
-    };
-
-    void add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& table);
+    void add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, Capacity& capacity);
 
     uint32_t known_ = 0;
-    std::vector<Block> blocks_;
+    std::vector<Points> blocks_;  ///< What all nodes of each block have, or NaN.
     LargeVector<float> per_core_, per_gib_;
 };
 
 class RoomPoints::Scores {
 public:
-    Scores(const RoomPoints& points, const joulie_cluster& cluster, Demand asked)
+    /// `reclaimed` if the cluster shows room of which the levels know nothing.
+    Scores(const RoomPoints& points, const joulie_cluster& cluster, const Capacity& capacity, Demand asked,
+           bool reclaimed)
         : points_(&points),
           blocks_(points.blocks_.data()),
+          levels_(capacity.levels().data()),
           cores_(cluster.free_cpu_cores),
           gib_(cluster.free_memory_gib),
-          asked_(asked) {}
+          asked_(asked),
+          estimated_(reclaimed ? Demand{NAN} : asked) {}
 
-    /// Calls `use` with those of the block that starts at `first`. Inlined, they stay in registers.
-    template <class Floats, class Use>
-    auto of(size_t first, Use use) const {
-        const Block& block = blocks_[first / kBlock];
-        const auto with = [&](auto alike) {
-            alignas(kCacheLine) std::array<float, kBlock> scores;
+    /// The best score among these nodes of a block is up to `BlockLevels::kMostError` higher. NaN if unknown.
+    template <class Blocks>
+    float estimate(size_t first, uint64_t nodes) const {
+        const uint8_t level = Blocks::highest_level(nodes, levels_[first / kBlock].levels.data());
+        return BlockLevels::points_at(level) - blocks_[first / kBlock].of(estimated_);
+    }
+
+    /// Those of the block that starts at `first`. Like the columns, `scores` starts on a cache line.
+    template <class Floats>
+    void write(size_t first, float* scores) const {
+        const auto vectors = [first](const float* column) { return reinterpret_cast<const Floats*>(column + first); };
+        const Floats *cores = vectors(cores_), *gib = vectors(gib_);
+        const Demand asked = asked_;
+        const auto with = [&](auto points_of) {
 #pragma GCC unroll 16
-            for (size_t i = 0; i < kBlock; i += sizeof(Floats) / sizeof(float)) {
-                Floats cores, gib, sum;
-                std::memcpy(&cores, cores_ + first + i, sizeof cores);
-                std::memcpy(&gib, gib_ + first + i, sizeof gib);
-                cores -= asked_.cpu_cores;
-                gib -= asked_.memory_gib;
-                if constexpr (alike) {
-                    sum = cores * block.points.per_core + gib * block.points.per_gib;
-                } else {
-                    Floats per_core, per_gib;
-                    std::memcpy(&per_core, &points_->per_core_[first + i], sizeof per_core);
-                    std::memcpy(&per_gib, &points_->per_gib_[first + i], sizeof per_gib);
-                    sum = cores * per_core + gib * per_gib;
-                }
-                std::memcpy(&scores[i], &sum, sizeof sum);
+            for (size_t i = 0; i < kBlock * sizeof(float) / sizeof(Floats); ++i) {
+                const auto [per_core, per_gib] = points_of(i);
+                reinterpret_cast<Floats*>(scores)[i] =
+                    (cores[i] - asked.cpu_cores) * per_core + (gib[i] - asked.memory_gib) * per_gib;
             }
-            return use(scores.data());
         };
-        return block.alike ? with(std::true_type()) : with(std::false_type());
+        if (const Points all = blocks_[first / kBlock]; !std::isnan(all.per_core))
+            return with([all](size_t) { return all; });
+        with([per_core = vectors(points_->per_core_.data()), per_gib = vectors(points_->per_gib_.data())](size_t i) {
+            return std::tie(per_core[i], per_gib[i]);
+        });
     }
 
 private:
     const RoomPoints* points_;
-    const Block* blocks_;
+    const Points* blocks_;
+    const BlockLevels* levels_;
     const float *cores_, *gib_;
-    Demand asked_;
+    Demand asked_, estimated_;
 };
 
 }  // namespace joulie::core

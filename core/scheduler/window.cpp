@@ -25,6 +25,7 @@ float largest(const float* room) {
 [[gnu::noinline]] void Window::grow(size_t blocks) {
     found_in_.resize(blocks);
     ties_.resize(blocks);
+    estimates_.resize(blocks);
     leaders_.resize(blocks);
     marks_.resize(blocks * kBlock);
     scores_.resize(blocks * kBlock);
@@ -60,39 +61,24 @@ uint32_t Window::gather(const Search& search) {
 
 template <class Blocks, class Feasible>
 uint32_t Window::gather(const Search& search, Feasible feasible) {
-    const auto mark = [marks = marks_.data()](size_t block, size_t /*first*/, uint64_t nodes) {
-        Blocks::mark(nodes, marks + block * kBlock);
-    };
-    if (search.scores == nullptr) return gather<Blocks>(search, feasible, mark);
-    return gather<Blocks>(search, feasible,
-                          [mark, marking = bool(filter), scores = *search.scores, leaders = leaders_.data()](
-                              size_t block, size_t first, uint64_t nodes) {
-                              if (marking) mark(block, first, nodes);
-                              scores.template of<typename Blocks::Floats>(
-                                  first, [&](const float* own) { Blocks::lead(nodes, own, leaders[block]); });
-                          });
-}
-
-template <class Blocks, class Feasible, class Note>
-uint32_t Window::gather(const Search& search, Feasible feasible, Note note) {
     size_t begin = search.start;
     for (size_t end = search.table.padded_size();; begin = 0, end = search.start) {
         while (begin < end) {
             Stretch run{};
-            uint32_t marked = list_run(search, feasible, note, begin, end, run);
-            if (marked > 0 && filter) marked = apply_filter<Blocks>(run, marked, note);
+            uint32_t marked = list_run<Blocks>(search, feasible, begin, end, run);
+            if (marked > 0 && filter) marked = apply_filter<Blocks>(run, marked);
             if (marked == 0) continue;
             blocks_ += run.count / kBlock;
             found_ += marked;
-            if (search.scores == nullptr) add_stretch(run);
-            if (found_ >= search.wanted) return drop_surplus<Blocks>(search.wanted, note);
+            if (search.for_scorers) add_stretch(run);
+            if (found_ >= search.wanted) return drop_surplus<Blocks>(search.wanted);
         }
         if (end == search.start) return JOULIE_NONE;
     }
 }
 
-template <class Feasible, class Note>
-uint32_t Window::list_run(const Search& search, Feasible feasible, Note note, size_t& begin, size_t end, Stretch& run) {
+template <class Blocks, class Feasible>
+uint32_t Window::list_run(const Search& search, Feasible feasible, size_t& begin, size_t end, Stretch& run) {
     const Demand bounded = search.reclaimed ? Demand{0, 0, search.demand.gpus} : search.demand;
     BlockBound* const bounds = search.capacity.bounds.data();
     const size_t whole_end = end / kBlock * kBlock;
@@ -111,10 +97,11 @@ uint32_t Window::list_run(const Search& search, Feasible feasible, Note note, si
     const size_t start = first;
     const uint32_t lacking = search.wanted - found_;
     Block* const found = found_in_.data();
+    uint8_t* const marks = search.for_scorers || filter ? marks_.data() : nullptr;
     uint32_t marked = 0;
     for (size_t block = blocks_; nodes != 0; ++block) {
         found[block] = {nodes, static_cast<uint32_t>(first)};
-        note(block, first, nodes);
+        if (marks != nullptr) Blocks::mark(nodes, marks + block * kBlock);
         marked += count_of(nodes);
         first += kBlock;
         if (marked >= lacking) break;
@@ -129,13 +116,13 @@ uint32_t Window::list_run(const Search& search, Feasible feasible, Note note, si
     return marked;
 }
 
-template <class Blocks, class Note>
-uint32_t Window::apply_filter(Stretch run, uint32_t marked, Note note) {
+template <class Blocks>
+uint32_t Window::apply_filter(Stretch run, uint32_t marked) {
     filter(run);
     uint32_t left = 0;
     for (size_t block = blocks_; block < blocks_ + run.count / kBlock; ++block) {
         const uint64_t nodes = Blocks::marked(&marks_[block * kBlock]);
-        if (std::exchange(found_in_[block].nodes, nodes) != nodes) note(block, found_in_[block].first, nodes);
+        if (std::exchange(found_in_[block].nodes, nodes) != nodes) Blocks::mark(nodes, &marks_[block * kBlock]);
         left += count_of(nodes);
     }
     filtered = filtered || left < marked;
@@ -151,13 +138,13 @@ uint32_t Window::apply_filter(Stretch run, uint32_t marked, Note note) {
 }
 
 /// The listing stopped in the block that got there, so the surplus lies in that one, unless a filter set marks.
-template <class Blocks, class Note>
-uint32_t Window::drop_surplus(uint32_t wanted, Note note) {
+template <class Blocks>
+uint32_t Window::drop_surplus(uint32_t wanted) {
     auto& [nodes, first] = found_in_[blocks_ - 1];
     const uint32_t surplus = std::exchange(found_, wanted) - wanted;
     if (surplus >= count_of(nodes)) return first;
     const uint32_t last = Blocks::place_of(nodes, count_of(nodes) - surplus - 1);
-    note(blocks_ - 1, first, nodes &= lowest_bits(last + 1));
+    Blocks::mark(nodes &= lowest_bits(last + 1), &marks_[size_t{blocks_ - 1} * kBlock]);
     return first + last;
 }
 

@@ -18,11 +18,10 @@ struct Search {
     bool reclaimed;  ///< The table then shows room of which the bounds know only the GPUs, and the grades nothing.
     uint32_t start;
     uint32_t wanted;
-    const RoomPoints::Scores* scores;  ///< If set, nodes are scored as they are found, for `best_by_points`.
+    bool for_scorers;  ///< If not, the search leaves no stretches, and no marks but for the filter.
 };
 
-/// Whole blocks of the node table, end to end, with the feasible nodes marked. A search with `scores` leaves no
-/// stretches, and no marks but for the filter.
+/// Whole blocks of the node table, end to end, with the feasible nodes marked.
 class Window {
 public:
     /// Consecutive nodes, and the position in the window at which they start.
@@ -55,6 +54,7 @@ public:
     }
     /// For a lone scorer, with no totals. Nothing unless every score is from 0 to 100.
     std::optional<uint32_t> best_by_score(uint64_t draw) { return best_by(scores_.data(), 100, draw); }
+    /// Scores only the blocks that may have the best node.
     uint32_t best_by_points(const RoomPoints::Scores& scores, uint64_t draw);
 
 private:
@@ -71,25 +71,25 @@ private:
     void grow(size_t blocks);
     template <class Blocks, class Feasible>
     uint32_t gather(const Search& search, Feasible feasible);
-    /// `note(block, first, nodes)` hears of each block's nodes, and again if they become fewer.
-    template <class Blocks, class Feasible, class Note>
-    uint32_t gather(const Search& search, Feasible feasible, Note note);
     /// Lists the next run of blocks that each have a feasible node, from `begin` up to `end` or to the one in which
     /// the window has enough, and moves `begin` on. Gives how many nodes the run has.
-    template <class Feasible, class Note>
-    uint32_t list_run(const Search& search, Feasible feasible, Note note, size_t& begin, size_t end, Stretch& run);
+    template <class Blocks, class Feasible>
+    uint32_t list_run(const Search& search, Feasible feasible, size_t& begin, size_t end, Stretch& run);
     /// Gives how many of the run's `marked` nodes are left.
-    template <class Blocks, class Note>
-    uint32_t apply_filter(Stretch run, uint32_t marked, Note note);
+    template <class Blocks>
+    uint32_t apply_filter(Stretch run, uint32_t marked);
     void add_stretch(Stretch run);
     /// Drops the nodes beyond the first `wanted`, and gives the last.
-    template <class Blocks, class Note>
-    uint32_t drop_surplus(uint32_t wanted, Note note);
+    template <class Blocks>
+    uint32_t drop_surplus(uint32_t wanted);
 
     std::optional<uint32_t> best_by(const float* scores, float most, uint64_t draw);
-    /// Among the nodes that `tied` gives for each block whose leaders reach `best`. JOULIE_NONE if there is none.
+    /// The blocks for which `may_have_best(block)` holds.
+    template <class Test>
+    std::span<Tie> list_contenders(Test may_have_best);
+    /// Among the nodes that `tied` gives for each of them. JOULIE_NONE if there is none.
     template <class Blocks, class Tied>
-    uint32_t draw_among(uint32_t best, Tied tied, uint64_t draw);
+    uint32_t draw_among(std::span<Tie> ties, Tied tied, uint64_t draw);
 
     uint32_t blocks_ = 0;
     uint32_t found_ = 0;
@@ -98,6 +98,7 @@ private:
     // For each block.
     std::vector<Block> found_in_;
     std::vector<Tie> ties_;
+    std::vector<float> estimates_;
     LargeVector<std::array<uint32_t, 8>> leaders_;
 
     // For each position.

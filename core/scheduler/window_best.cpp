@@ -18,14 +18,18 @@ uint32_t Window::first_node() const {
 }
 
 /// Blocks are listed and counted, not searched, so that no branch depends on which have the best score.
-template <class Blocks, class Tied>
-uint32_t Window::draw_among(uint32_t best, Tied tied, uint64_t draw) {
+template <class Test>
+std::span<Window::Tie> Window::list_contenders(Test may_have_best) {
     Tie* last = ties_.data();
     for (uint32_t block = 0, blocks = blocks_; block < blocks; ++block) {
         last->block = block;
-        last += Blocks::reaches(leaders_[block], best) ? 1 : 0;
+        last += may_have_best(block) ? 1 : 0;
     }
-    const std::span ties(ties_.data(), last);
+    return {ties_.data(), last};
+}
+
+template <class Blocks, class Tied>
+uint32_t Window::draw_among(std::span<Tie> ties, Tied tied, uint64_t draw) {
     uint32_t count = 0;
     for (Tie& tie : ties) {
         tie.before = count;
@@ -49,19 +53,35 @@ std::optional<uint32_t> Window::best_by(const float* scores, float most, uint64_
         const uint32_t best = Blocks::highest(leaders);
         if (best > std::bit_cast<uint32_t>(most)) return JOULIE_NONE;
         const auto tied = [&](size_t block) { return Blocks::at_least(scores + block * kBlock, best) & marked(block); };
-        return draw_among<Blocks>(best, tied, draw);
+        const auto ties = list_contenders([&](uint32_t block) { return Blocks::reaches(leaders[block], best); });
+        return draw_among<Blocks>(ties, tied, draw);
     });
     return node != JOULIE_NONE ? std::optional(node) : std::nullopt;
 }
 
 uint32_t Window::best_by_points(const RoomPoints::Scores& scores, uint64_t draw) {
     return with_blocks([&]<class Blocks>(Blocks) {
-        const uint32_t best = std::min(Blocks::highest({leaders_.data(), blocks_}), std::bit_cast<uint32_t>(100.0F));
-        const auto tied = [&](size_t block) {
-            return scores.of<typename Blocks::Floats>(found_in_[block].first,
-                                                      [&](const float* own) { return Blocks::at_least(own, best); });
-        };
-        return draw_among<Blocks>(best, tied, draw);
+        const std::span found(found_in_.data(), blocks_);
+        const std::span estimates(estimates_.data(), blocks_);
+        // An estimate that is NaN raises nothing, and rules nothing out.
+        float reached = 0;
+        for (size_t block = 0; block < found.size(); ++block) {
+            estimates[block] = scores.estimate<Blocks>(found[block].first, found[block].nodes);
+            reached = std::max(reached, estimates[block]);
+        }
+        const float needed = std::min(reached, 100.0F) - BlockLevels::kMostError;
+        const auto ties = list_contenders([&](uint32_t block) { return !(estimates[block] < needed); });
+
+        const auto scores_of = [all = scores_.data()](size_t block) { return all + block * kBlock; };
+        const std::span leaders(leaders_.data(), ties.size());
+        for (size_t i = 0; i < ties.size(); ++i) {
+            const uint32_t block = ties[i].block;
+            scores.write<typename Blocks::Floats>(found[block].first, scores_of(block));
+            Blocks::lead(found[block].nodes, scores_of(block), leaders[i]);
+        }
+        const uint32_t best = std::min(Blocks::highest(leaders), std::bit_cast<uint32_t>(100.0F));
+        const auto tied = [&](size_t block) { return Blocks::at_least(scores_of(block), best); };
+        return draw_among<Blocks>(ties, tied, draw);
     });
 }
 

@@ -24,14 +24,9 @@ struct Avx2Blocks {
     }
 
     [[JOULIE_AVX2]] static void mark(uint64_t nodes, uint8_t* marks) {
-        constexpr int64_t kEach = 0x0101010101010101;
-        const __m256i word = _mm256_set1_epi64x(static_cast<int64_t>(nodes));
-        const __m256i own_bit = _mm256_set1_epi64x(static_cast<int64_t>(0x8040201008040201U));
         const __m256i one = _mm256_set1_epi8(1);
-        const __m256i low = _mm256_shuffle_epi8(word, _mm256_setr_epi64x(0, kEach, 2 * kEach, 3 * kEach));
-        const __m256i high = _mm256_shuffle_epi8(word, _mm256_setr_epi64x(4 * kEach, 5 * kEach, 6 * kEach, 7 * kEach));
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(marks), _mm256_min_epu8(low & own_bit, one));
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(marks + 32), _mm256_min_epu8(high & own_bit, one));
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(marks), _mm256_min_epu8(own_bits_32(nodes, 0), one));
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(marks + 32), _mm256_min_epu8(own_bits_32(nodes, 32), one));
     }
 
     [[JOULIE_AVX2]] static uint64_t marked(const uint8_t* marks) {
@@ -77,6 +72,13 @@ struct Avx2Blocks {
         _mm256_storeu_si256(reinterpret_cast<__m256i*>(&leaders), most);
     }
 
+    [[JOULIE_AVX2]] static uint8_t highest_level(uint64_t nodes, const uint8_t* levels) {
+        const __m256i most = _mm256_max_epu8(kept_32(nodes, levels, 0), kept_32(nodes, levels, 32));
+        const __m128i below_top = ~_mm_max_epu8(_mm256_castsi256_si128(most), _mm256_extracti128_si256(most, 1));
+        const __m128i least = _mm_minpos_epu16(_mm_min_epu8(below_top, _mm_srli_epi16(below_top, 8)));
+        return static_cast<uint8_t>(~_mm_cvtsi128_si32(least));
+    }
+
     [[JOULIE_AVX2]] static uint32_t highest(std::span<const Leaders> blocks) {
         __m256i eight = _mm256_setzero_si256();
         for (const Leaders& leaders : blocks) eight = _mm256_max_epu32(eight, load(&leaders));
@@ -112,6 +114,18 @@ private:
 
     // Each covers as many nodes as its name says.
 
+    /// A byte for each, which is zero unless the node is in the set.
+    [[JOULIE_AVX2]] static __m256i own_bits_32(uint64_t nodes, int64_t i) {
+        constexpr int64_t kEach = 0x0101010101010101;
+        const int64_t first = i / 8 * kEach;
+        const __m256i spread =
+            _mm256_shuffle_epi8(_mm256_set1_epi64x(static_cast<int64_t>(nodes)),
+                                _mm256_setr_epi64x(first, first + kEach, first + 2 * kEach, first + 3 * kEach));
+        return spread & _mm256_set1_epi64x(static_cast<int64_t>(0x8040201008040201U));
+    }
+    [[JOULIE_AVX2]] static __m256i kept_32(uint64_t nodes, const uint8_t* bytes, int64_t i) {
+        return _mm256_andnot_si256(_mm256_cmpeq_epi8(own_bits_32(nodes, i), _mm256_setzero_si256()), load(bytes + i));
+    }
     [[JOULIE_AVX2]] static __m256i shut_32(Access access, size_t i) {
         return _mm256_cmpeq_epi8(load(access.open + i) & load(access.allowed + i), _mm256_setzero_si256());
     }

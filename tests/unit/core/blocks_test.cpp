@@ -1,9 +1,10 @@
-// The scheduler's short cuts against the plain loops: grades for amounts, AVX2 and AVX-512.
+// The scheduler's short cuts against the plain loops: grades for amounts, levels for points, AVX2 and AVX-512.
 
 #include <gtest/gtest.h>
 
 #include <joulie/random.hpp>
 
+#include "scheduler/levels.hpp"
 #include "scheduler/x86_blocks.hpp"
 
 namespace joulie::core {
@@ -31,6 +32,21 @@ TEST(Grades, TellWhereADemandFitsWheneverTheyAreExact) {
     EXPECT_TRUE(Grades::exactly({12, 96, 0}));
     for (const Demand odd : {Demand{0.1F, 1, 1}, Demand{1, 33, 1}, Demand{1, 1, 0.01F}, Demand{4096, 1, 1}})
         EXPECT_FALSE(Grades::exactly(odd));
+}
+
+TEST(Levels, LieJustBelowTheirPointsOrSayNothing) {
+    BlockLevels block{};
+    for (int thousandths = 0; thousandths < 110'000; ++thousandths) {
+        const float points = static_cast<float>(thousandths) / 1000;
+        block.set(0, points);
+        const float rounded = BlockLevels::points_at(block.levels[0]);
+        ASSERT_EQ(std::isnan(rounded), points >= 102) << points;
+        ASSERT_FALSE(rounded > points + 1e-4F || rounded < points - BlockLevels::kMostError + 1e-4F) << points;
+    }
+    for (const auto& [points, level] : {std::pair(-3.0F, 0), {NAN, 0}, {1e30F, 255}, {INFINITY, 255}}) {
+        block.set(0, points);
+        EXPECT_EQ(block.levels[0], level);
+    }
 }
 
 #ifdef __x86_64__
@@ -99,6 +115,19 @@ TYPED_TEST(Blocks, MarkAndCountTheNodesOfASet) {
         const uint64_t nodes = random.bits();
         expect_marks_and_places<PlainBlocks>(nodes);
         expect_marks_and_places<TypeParam>(nodes);
+    }
+}
+
+TYPED_TEST(Blocks, FindTheHighestLevelOfASet) {
+    Random random(1);
+    for (int round = 0; round < 2000; ++round) {
+        const auto levels = block_of<uint8_t>([&] { return random.below(256); });
+        uint64_t nodes = random.bits();
+        for (int thinned = round % 8; thinned > 0; --thinned) nodes &= random.bits();
+        uint8_t highest = 0;
+        for (uint32_t i = 0; i < kBlock; ++i) highest = (nodes >> i & 1U) != 0 ? std::max(highest, levels[i]) : highest;
+        ASSERT_EQ(PlainBlocks::highest_level(nodes, levels.data()), highest);
+        ASSERT_EQ(TypeParam::highest_level(nodes, levels.data()), highest);
     }
 }
 
