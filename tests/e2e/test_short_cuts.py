@@ -4,8 +4,14 @@ import random
 
 import pytest
 from driver import TEST_PLUGINS, job, plain_node
+from manifests import KOORDINATOR, batch, column, deployment, simulate
 
 PROBE = ("--plugin-path", TEST_PLUGINS / "engine")
+
+
+def both_ways(scorer):
+    """The host takes the points only at a weight of 1, and doubling changes no order."""
+    return {"points": {"scorers": [scorer]}, "scores": {"scorers": [scorer | {"weight": 2}]}}
 
 
 def busy_cluster(seed):
@@ -30,18 +36,36 @@ def busy_cluster(seed):
 @pytest.mark.parametrize("filtered", [False, True])
 @pytest.mark.parametrize("seed", range(2))
 def test_room_points_place_pods_as_the_scores_do(host, scorer, filtered, seed):
-    # The host takes the points only at a weight of 1, and doubling changes no order.
-    variants = {"points": {"scorers": [scorer]}, "scores": {"scorers": [scorer | {"weight": 2}]}}
     policies = ["pointed"] if filtered else []
-    results = host.run(host.scenario(*busy_cluster(seed), policies=policies, variants=variants), *PROBE)
+    results = host.run(host.scenario(*busy_cluster(seed), policies=policies, variants=both_ways(scorer)), *PROBE)
     jobs = results.jobs("points")
     assert jobs == results.jobs("scores")
     assert len({row["node"] for row in jobs.values()}) > 100
     assert any(row["start_s"] != row["submit_s"] for row in jobs.values())
 
 
+@pytest.mark.parametrize("scorer", [{"plugin": "least-allocated"}, {"plugin": "pointed", "per_core": 1}])
+def test_room_points_tell_apart_blocks_whose_best_scores_are_close(host, scorer):
+    nodes = [plain_node(f"n{cores}", replicas=64, cpu={"cores": cores}) for cores in (96, 97, 100, 101, 104, 128)]
+    keys = {"scheduler": {"percentage_of_nodes_to_score": 100}, "variants": both_ways(scorer)}
+    results = host.run(host.scenario(busy_cluster(0)[0], nodes, **keys), *PROBE)
+    assert results.jobs("points") == results.jobs("scores")
+    assert len({row["node"].split("-")[0] for row in results.jobs("points").values()}) > 2
+
+
+def test_room_points_of_a_batch_pod_go_by_reclaimed_room(host):
+    # Idle services book most of the first block, and leave it nearly as much to lend as the second.
+    nodes = [plain_node(name, replicas=64, labels={"pool": name}) for name in ("booked", "empty")]
+    idle = deployment("web", "LS", replicas=64, cpu=12, cpu_util_pct=1, spec={"nodeSelector": {"pool": "booked"}})
+    keys = {"allocator": KOORDINATOR, "variants": both_ways({"plugin": "least-allocated"})}
+    results = simulate(host, [idle, batch("fill", "BE", pods=200)], nodes, **keys)
+    placed = column(results, "node", "points")
+    assert placed == column(results, "node", "scores")
+    assert {node.split("-")[0] for pod, node in placed.items() if pod.startswith("fill")} == {"booked", "empty"}
+
+
 def test_a_pod_that_books_less_than_it_asks_for_is_placed_by_the_scores(host):
-    variants = {"points": {}, "scores": {"scorers": [{"plugin": "least-allocated", "weight": 2}]}}
+    variants = both_ways({"plugin": "least-allocated"})
     jobs = [job(f"j{i}", i, cpu=10, seconds=5 + i % 7, memory=f"{1 + i % 5}Gi") for i in range(600)]
     results = host.simulate(jobs, [plain_node(replicas=4)], scheduler={"cpu_overcommit": 2}, variants=variants)
     assert results.jobs("points") == results.jobs("scores")
