@@ -91,6 +91,7 @@ private:
         uint32_t performance_pods = 0;
         Points points;
     };
+    static_assert(sizeof(NodeRoom) == kCacheLine);
 
     struct Reclaimed {
         Request lent, booked;

@@ -3,6 +3,7 @@
 
 #include <joulie/c/scorer.h>
 
+#include <cmath>
 #include <tuple>
 
 #include "loader/instance.hpp"

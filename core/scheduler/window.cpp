@@ -122,6 +122,7 @@ uint32_t Window::apply_filter(Stretch run, uint32_t marked) {
     uint32_t left = 0;
     for (size_t block = blocks_; block < blocks_ + run.count / kBlock; ++block) {
         const uint64_t nodes = Blocks::marked(&marks_[block * kBlock]);
+        // Scorers see only marks of 0 and 1, whatever the filter wrote in clearing one.
         if (std::exchange(found_in_[block].nodes, nodes) != nodes) Blocks::mark(nodes, &marks_[block * kBlock]);
         left += count_of(nodes);
     }

@@ -18,7 +18,7 @@ struct Search {
     bool reclaimed;  ///< The table then shows room of which the bounds know only the GPUs, and the grades nothing.
     uint32_t start;
     uint32_t wanted;
-    bool for_scorers;  ///< If not, the search leaves no stretches, and no marks but for the filter.
+    bool for_scorers;  ///< If not, it leaves no stretches, and only the filter can rely on the marks.
 };
 
 /// Whole blocks of the node table, end to end, with the feasible nodes marked.
@@ -95,7 +95,7 @@ private:
     uint32_t found_ = 0;
     std::vector<Stretch> stretches_;
 
-    // For each block.
+    // As many as there are blocks.
     std::vector<Block> found_in_;
     std::vector<Tie> ties_;
     std::vector<float> estimates_;
