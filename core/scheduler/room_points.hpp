@@ -27,10 +27,15 @@ public:
     class Scores;
 
 private:
+    /// Over a block's nodes.
+    struct Range {
+        Points least, most;
+    };
+
     void add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, Capacity& capacity);
 
     uint32_t known_ = 0;
-    std::vector<Points> blocks_;  ///< What all nodes of each block have, or NaN.
+    std::vector<Range> blocks_;
     LargeVector<float> per_core_, per_gib_;
 };
 
@@ -47,11 +52,16 @@ public:
           asked_(asked),
           estimated_(reclaimed ? Demand{NAN} : asked) {}
 
-    /// The best score among these nodes of a block is up to `BlockLevels::kMostError` higher. NaN if unknown.
+    /// Bounds on the best score among these nodes of a block, or NaN. It may be `BlockLevels::kMostError` above `high`.
+    struct Estimate {
+        float low, high;
+    };
     template <class Blocks>
-    float estimate(size_t first, uint64_t nodes) const {
-        const uint8_t level = Blocks::highest_level(nodes, levels_[first / kBlock].levels.data());
-        return BlockLevels::points_at(level) - blocks_[first / kBlock].of(estimated_);
+    Estimate estimate(size_t first, uint64_t nodes) const {
+        const float points =
+            BlockLevels::points_at(Blocks::highest_level(nodes, levels_[first / kBlock].levels.data()));
+        const Range& block = blocks_[first / kBlock];
+        return {points - block.most.of(estimated_), points - block.least.of(estimated_)};
     }
 
     /// Those of the block that starts at `first`. Like the columns, `scores` starts on a cache line.
@@ -68,8 +78,8 @@ public:
                     (cores[i] - asked.cpu_cores) * per_core + (gib[i] - asked.memory_gib) * per_gib;
             }
         };
-        if (const Points all = blocks_[first / kBlock]; !std::isnan(all.per_core))
-            return with([all](size_t) { return all; });
+        if (const Range block = blocks_[first / kBlock]; block.least == block.most)
+            return with([all = block.least](size_t) { return all; });
         with([per_core = vectors(points_->per_core_.data()), per_gib = vectors(points_->per_gib_.data())](size_t i) {
             return std::tie(per_core[i], per_gib[i]);
         });
@@ -77,7 +87,7 @@ public:
 
 private:
     const RoomPoints* points_;
-    const Points* blocks_;
+    const Range* blocks_;
     const BlockLevels* levels_;
     const float *cores_, *gib_;
     Demand asked_, estimated_;

@@ -66,8 +66,9 @@ uint32_t Window::best_by_points(const RoomPoints::Scores& scores, uint64_t draw)
         // An estimate that is NaN raises nothing, and rules nothing out.
         float reached = 0;
         for (size_t block = 0; block < found.size(); ++block) {
-            estimates[block] = scores.estimate<Blocks>(found[block].first, found[block].nodes);
-            reached = std::max(reached, estimates[block]);
+            const auto [low, high] = scores.estimate<Blocks>(found[block].first, found[block].nodes);
+            reached = std::max(reached, low);
+            estimates[block] = high;
         }
         const float needed = std::min(reached, 100.0F) - BlockLevels::kMostError;
         const auto ties = list_contenders([&](uint32_t block) { return !(estimates[block] < needed); });

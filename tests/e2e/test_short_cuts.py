@@ -45,8 +45,9 @@ def test_room_points_place_pods_as_the_scores_do(host, scorer, filtered, seed):
 
 
 @pytest.mark.parametrize("scorer", [{"plugin": "least-allocated"}, {"plugin": "pointed", "per_core": 1}])
-def test_room_points_tell_apart_blocks_whose_best_scores_are_close(host, scorer):
-    nodes = [plain_node(f"n{cores}", replicas=64, cpu={"cores": cores}) for cores in (96, 97, 100, 101, 104, 128)]
+@pytest.mark.parametrize("replicas", [64, 40])
+def test_room_points_tell_apart_blocks_whose_best_scores_are_close(host, scorer, replicas):
+    nodes = [plain_node(f"n{cores}", replicas=replicas, cpu={"cores": cores}) for cores in (96, 128, 97, 104, 100, 101)]
     keys = {"scheduler": {"percentage_of_nodes_to_score": 100}, "variants": both_ways(scorer)}
     results = host.run(host.scenario(busy_cluster(0)[0], nodes, **keys), *PROBE)
     assert results.jobs("points") == results.jobs("scores")
