@@ -113,7 +113,7 @@ constexpr auto kHundredths = [] {
 
 /// `text` starts with "0.". Most shares are whole percentages.
 [[gnu::always_inline]] inline Number share_at(const char* text, const char* end) {
-    const auto digit = [&](size_t at) { return static_cast<unsigned char>(text[at]) - unsigned{'0'}; };
+    const auto digit = [&](size_t at) { return static_cast<unsigned char>(text[at]) - size_t{'0'}; };
     const size_t second = digit(3) < 10 ? 1 : 0;
     if (digit(2) >= 10 || digit(3 + second) < 10) return decimal_at(text, end, {1, 0});
     return {kHundredths[10 * digit(2) + second * digit(3)], text + 3 + second};
