@@ -71,7 +71,6 @@ struct NodeRun {
 
     Device cpu;
     int64_t microwatts = 0;
-    bool stale = false;               ///< Listed for the next update.
     bool has_been_hot = false;        ///< Some device has been at or heading for a temperature that throttles.
     PodState* next_to_end = nullptr;  ///< The pod of `first_to_end`, whose place in the list may not be in the cache.
     boost::container::small_vector<Resident, kResidentsInNode> residents;

@@ -131,8 +131,7 @@ void Physics::complete(std::vector<PodState*>& ended, NodeSet& woken) {
 
 void Physics::update_stale() {
     peak_.note(meter_, now());
-    for (const uint32_t node : stale_) update(node);
-    stale_.clear();
+    for (const uint32_t node : stale_.take()) update(node);
     table_.view.it_power_w = meter_.power_w();
     if (stale_gangs_.empty()) [[likely]]
         return;
@@ -142,7 +141,6 @@ void Physics::update_stale() {
 
 inline void Physics::update(uint32_t node) {
     NodeRun& run = nodes_[node];
-    run.stale = false;
     const Pair before_w = run.powers_w();
     const int64_t before = meter_.microwatts();
     if (std::exchange(run.updated_at, now()) != now()) run.peak_w = std::max(run.peak_w, run.power_w());

@@ -123,9 +123,7 @@ private:
     Time now() const { return table_.view.now; }
     /// Settles the device, which the node's next update then evaluates.
     Device& touch(uint32_t node, uint32_t index);
-    void mark_stale(uint32_t node) {
-        if (!std::exchange(nodes_[node].stale, true)) stale_.push_back(node);
-    }
+    void mark_stale(uint32_t node) { stale_.insert(node); }
     /// Calls `visit` with each device that a pod's work of this kind is on.
     template <uint32_t kKind, class Self, class Visit>
     static void each_device(Self& self, const PodState& pod, Visit visit);
@@ -162,7 +160,7 @@ private:
     std::vector<GpuGuess> gpu_guesses_;  ///< By block.
     std::vector<Appointments> appointments_;
     Timers timers_;
-    std::vector<uint32_t> stale_;
+    NodeSet stale_;
     std::vector<std::shared_ptr<Gang>> stale_gangs_;
     Meter meter_;
     Peak peak_;
