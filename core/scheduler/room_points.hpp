@@ -45,7 +45,6 @@ public:
     Scores(const RoomPoints& points, const joulie_cluster& cluster, const Capacity& capacity, Demand asked,
            bool reclaimed)
         : points_(&points),
-          blocks_(points.blocks_.data()),
           levels_(capacity.levels().data()),
           cores_(cluster.free_cpu_cores),
           gib_(cluster.free_memory_gib),
@@ -60,7 +59,7 @@ public:
     Estimate estimate(size_t first, uint64_t nodes) const {
         const float points =
             BlockLevels::points_at(Blocks::highest_level(nodes, levels_[first / kBlock].levels.data()));
-        const Range& block = blocks_[first / kBlock];
+        const Range& block = points_->blocks_[first / kBlock];
         return {points - block.most.of(estimated_), points - block.least.of(estimated_)};
     }
 
@@ -78,7 +77,7 @@ public:
                     (cores[i] - asked.cpu_cores) * per_core + (gib[i] - asked.memory_gib) * per_gib;
             }
         };
-        if (const Range block = blocks_[first / kBlock]; block.least == block.most)
+        if (const Range block = points_->blocks_[first / kBlock]; block.least == block.most)
             return with([all = block.least](size_t) { return all; });
         with([per_core = vectors(points_->per_core_.data()), per_gib = vectors(points_->per_gib_.data())](size_t i) {
             return std::tie(per_core[i], per_gib[i]);
@@ -87,7 +86,6 @@ public:
 
 private:
     const RoomPoints* points_;
-    const Range* blocks_;
     const BlockLevels* levels_;
     const float *cores_, *gib_;
     Demand asked_, estimated_;
