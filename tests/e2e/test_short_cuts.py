@@ -121,7 +121,7 @@ def test_a_busy_node_does_not_sleep_with_tallies_or_without(host, forgo):
 
 
 def test_a_command_reads_the_twins_of_a_run_whose_own_plugins_forgo_them(host):
-    assert host("peek", host.scenario(), *PROBE).stdout.startswith("100 W of 400 W\n")
+    assert host("peek", host.scenario(), *PROBE).stdout == "100 W of 400 W\n0 pods, 100 W\n"
 
 
 def test_a_command_reads_the_tallies_of_a_run_whose_own_plugins_forgo_them(host):
