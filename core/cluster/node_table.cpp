@@ -47,7 +47,7 @@ void NodeTable::grow() {
     view.psu_stress = extend(psu_stress);
     view.cooling_stress = extend(cooling_stress);
     extend(gpu_room);
-    extend(open);
+    open.emplace_back();
 }
 
 }  // namespace joulie::core

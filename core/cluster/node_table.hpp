@@ -14,6 +14,18 @@ struct NodeSpec;
 /// Columns are padded with zeros to a multiple of this, so that loops over them need no remainder.
 inline constexpr uint32_t kBlock = 64;
 
+/// In the word of its block.
+inline uint64_t bit_of(uint32_t node) { return uint64_t{1} << node % kBlock; }
+
+/// Two sets of a block's nodes. A draining node is labelled eco already, or pods that avoid eco nodes would keep it
+/// from draining.
+struct ByProfile {
+    uint64_t performance = 0;
+    uint64_t eco = 0;
+
+    uint64_t shared_with(const ByProfile& other) const { return (performance & other.performance) | (eco & other.eco); }
+};
+
 class NodeTable {
 public:
     NodeTable() = default;
@@ -24,12 +36,24 @@ public:
     void add(const NodeSpec& spec);
 
     uint32_t size() const { return view.node_count; }
-    uint32_t padded_size() const { return static_cast<uint32_t>(open.size()); }
+    uint32_t padded_size() const { return static_cast<uint32_t>(profile.size()); }
     const NodeSpec& spec(uint32_t node) const { return *specs_[node]; }
 
     /// Call after a change of `profile` or `power_state`.
     void update_open(uint32_t node) {
-        open[node] = power_state[node] == JOULIE_AWAKE ? static_cast<uint8_t>(1U << profile[node]) : 0;
+        close(node);
+        if (power_state[node] != JOULIE_AWAKE) return;
+        ByProfile& block = open[node / kBlock];
+        (profile[node] == JOULIE_PROFILE_PERFORMANCE ? block.performance : block.eco) |= bit_of(node);
+    }
+    /// Until the next `update_open`.
+    void close(uint32_t node) {
+        open[node / kBlock].performance &= ~bit_of(node);
+        open[node / kBlock].eco &= ~bit_of(node);
+        ++open_version;
+    }
+    bool is_open(uint32_t node, const std::vector<ByProfile>& allowed) const {
+        return (open[node / kBlock].shared_with(allowed[node / kBlock]) & bit_of(node)) != 0;
     }
 
     joulie_cluster view = sized<joulie_cluster>();
@@ -46,8 +70,9 @@ public:
 
     /// The largest GPU request that fits: the number of empty GPUs, or else the largest free fraction.
     LargeVector<float> gpu_room;
-    /// The bit of the node's profile, or 0 if it takes no pods.
-    LargeVector<uint8_t> open;
+    /// For each block, the nodes that take pods.
+    std::vector<ByProfile> open;
+    uint64_t open_version = 0;  ///< Rises with each change.
 
 private:
     void grow();

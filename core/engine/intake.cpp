@@ -54,7 +54,7 @@ std::vector<PodState*> Intake::spread(const Job& job) {
     const ConstraintPtr constraint = constraint_of(job);
     std::vector<PodState*> pods;
     for (uint32_t node = 0; node < table_.size(); ++node) {
-        if (constraint->allowed[node] == 0) continue;
+        if (!constraint->allows(node)) continue;
         const std::string id = std::string(job.id) + "-" + table_.view.nodes[node]->name;
         Job one = job;
         one.id = id.c_str();

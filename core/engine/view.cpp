@@ -65,8 +65,8 @@ void Engine::offer_view() {
     view.suits = [](void* context, const Pod* pod, uint32_t node) -> int32_t {
         Engine& self = engine_of(context);
         const PodState* state = self.pool_.at(pod->slot);
-        return node < self.table_.size() && state != nullptr && state->constraint &&
-               state->constraint->allowed[node] != 0 && state->request.within(room_of(self.table_.spec(node)));
+        return node < self.table_.size() && state != nullptr && state->constraint && state->constraint->allows(node) &&
+               state->request.within(room_of(self.table_.spec(node)));
     };
 }
 

@@ -3,16 +3,14 @@
 
 #include <cstring>
 
-#include "scheduler/grades.hpp"
+#include "cluster/node_table.hpp"
+#include "engine/pod.hpp"
 
 namespace joulie::core {
 
-// These point at a block's first node.
+/// They point at a block's first node.
 struct BlockRoom {
     const float *cpu_cores, *memory_gib, *gpus;
-};
-struct Access {
-    const uint8_t *open, *allowed;
 };
 
 /// The highest bits of the scores of a block's feasible nodes, among every eighth node.
@@ -25,17 +23,10 @@ inline constexpr float kMostScore = 101;
 struct PlainBlocks {
     using Floats = float __attribute__((vector_size(16)));
 
-    static uint64_t feasible(const BlockRoom& room, Demand demand, Access access) {
+    static uint64_t with_room(const BlockRoom& room, Demand demand) {
         return where([&](size_t i) {
             return both(both(room.cpu_cores[i] >= demand.cpu_cores, room.memory_gib[i] >= demand.memory_gib),
-                        both(room.gpus[i] >= demand.gpus, (access.open[i] & access.allowed[i]) != 0));
-        });
-    }
-
-    static uint64_t feasible(const BlockGrades& room, Grades demand, Access access) {
-        return where([&](size_t i) {
-            return both(both(room.cpu[i] >= demand.cpu, room.memory[i] >= demand.memory),
-                        both(room.gpus[i] >= demand.gpus, (access.open[i] & access.allowed[i]) != 0));
+                        room.gpus[i] >= demand.gpus);
         });
     }
 
@@ -79,11 +70,11 @@ struct PlainBlocks {
         return wild == 0;
     }
 
-    /// Floats that are not negative order as their bits do, and the others have higher bits.
+    /// Raises the leaders. Floats that are not negative order as their bits do, and the others have higher bits.
     static void lead(uint64_t nodes, const float* scores, Leaders& leaders) {
         std::array<uint8_t, kBlock> marks;
         mark(nodes, marks.data());
-        Leaders own{};
+        Leaders own = leaders;
         for (size_t i = 0; i < kBlock; i += own.size()) {
             for (size_t lane = 0; lane < own.size(); ++lane)
                 own[lane] = std::max(own[lane], std::bit_cast<uint32_t>(scores[i + lane]) & -uint32_t{marks[i + lane]});
@@ -91,13 +82,13 @@ struct PlainBlocks {
         leaders = own;
     }
 
-    /// Of these nodes, or 0.
-    static uint8_t highest_level(uint64_t nodes, const uint8_t* levels) {
+    /// Of these nodes' bytes, or 255.
+    static uint32_t least(uint64_t nodes, const uint8_t* bytes) {
         std::array<uint8_t, kBlock> marks;
         mark(nodes, marks.data());
-        uint8_t most = 0;
-        for (size_t i = 0; i < kBlock; ++i) most = std::max(most, static_cast<uint8_t>(levels[i] & -marks[i]));
-        return most;
+        uint8_t least = UINT8_MAX;
+        for (size_t i = 0; i < kBlock; ++i) least = std::min(least, static_cast<uint8_t>(bytes[i] | (marks[i] - 1)));
+        return least;
     }
 
     static uint32_t highest(std::span<const Leaders> blocks) {

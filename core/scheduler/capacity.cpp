@@ -14,9 +14,8 @@ void Capacity::add_node() {
     room.empty_count = room.free.gpu_devices();
     room.empty_gpus = lowest_bits(room.empty_count);
     free_gpu_millionths_.insert(free_gpu_millionths_.end(), room.empty_count, Request::kWholeGpu);
-    bounds.resize(node / kBlock + 1);
-    grades_.resize(node / kBlock + 1);
     levels_.resize(node / kBlock + 1);
+    for (Ladder* ladder : {&cores_, &memory_, &gpus_}) ladder->add_node(node);
     publish(node);
 }
 
@@ -108,11 +107,9 @@ void Capacity::publish(uint32_t node) {
         gpu_room = std::max(gpu_room, Demand::of({0, 0, free_gpu_millionths_[room.first_gpu + gpu]}).gpus);
     });
     const Demand largest{free.cpu_cores, std::max(0.0F, free.memory_gib), gpu_room};
-    table_.free_cpu_cores[node] = largest.cpu_cores;
-    table_.free_memory_gib[node] = largest.memory_gib;
-    table_.gpu_room[node] = gpu_room;
-    bounds[node / kBlock] = {bounds[node / kBlock].most.most(largest), false};
-    grades_[node / kBlock].set(node % kBlock, Grades::of(largest));
+    cores_.set(node, largest.cpu_cores);
+    memory_.set(node, largest.memory_gib);
+    gpus_.set(node, gpu_room);
     levels_[node / kBlock].set(node % kBlock, room.points.of(largest));
 }
 

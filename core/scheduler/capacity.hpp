@@ -5,20 +5,23 @@
 
 #include "cluster/node_table.hpp"
 #include "cluster/prefetch.hpp"
-#include "scheduler/grades.hpp"
+#include "scheduler/ladder.hpp"
 #include "scheduler/levels.hpp"
 
 namespace joulie::core {
 
-/// No node of a block has more room than this, so that a search can skip the block.
-struct BlockBound {
-    Demand most;
-    bool tight = false;  ///< Whether some node has as much of each resource.
+/// The nodes that may have room for a demand, as three sets.
+struct Sieve {
+    const uint64_t *cpu, *memory, *gpus;
+    bool exact;  ///< All of them have.
+
+    uint64_t nodes(size_t block) const { return cpu[block] & memory[block] & gpus[block]; }
 };
 
 class Capacity {
 public:
-    explicit Capacity(NodeTable& table) : table_(table) {}
+    explicit Capacity(NodeTable& table)
+        : table_(table), cores_(table.free_cpu_cores), memory_(table.free_memory_gib), gpus_(table.gpu_room) {}
 
     /// For the table's newest row.
     void add_node();
@@ -43,7 +46,6 @@ public:
     /// The same, for what a search would have read.
     void prefetch_searched(uint32_t node) const {
         for (const auto* column : {&table_.free_cpu_cores, &table_.free_memory_gib}) core::prefetch(&(*column)[node]);
-        core::prefetch(&grades_[node / kBlock]);
         core::prefetch(&levels_[node / kBlock]);
     }
 
@@ -65,17 +67,23 @@ public:
         table_.view.free_memory_gib = (reclaimed ? reclaimed_gib_ : table_.free_memory_gib).data();
     }
 
-    /// The nodes' own room, by block.
-    const LargeVector<BlockGrades>& grades() const { return grades_; }
-    /// The same, at the points that each node has been given.
-    const LargeVector<BlockLevels>& levels() const { return levels_; }
+    /// It lives until a node is added.
+    Sieve sieve_for(const Demand& demand, bool reclaimed) {
+        const Ladder::Rung& gpus = gpus_.rung_for(demand.gpus);
+        // The ladders know only the nodes' own room, which for GPUs is all there is.
+        if (reclaimed) [[unlikely]]
+            return {gpus.nodes.data(), gpus.nodes.data(), gpus.nodes.data(), false};
+        const Ladder::Rung &cpu = cores_.rung_for(demand.cpu_cores), &memory = memory_.rung_for(demand.memory_gib);
+        return {cpu.nodes.data(), memory.nodes.data(), gpus.nodes.data(),
+                demand.within({cpu.amount, memory.amount, gpus.amount})};
+    }
+
     void set_points(uint32_t node, Points points) {
         nodes_[node].points = points;
         publish(node);
     }
-
-    /// For each block of nodes. A change only ever raises them; a search that finds nothing in a block lowers them.
-    std::vector<BlockBound> bounds;
+    /// The nodes' own room at those points, by block.
+    const LargeVector<BlockLevels>& levels() const { return levels_; }
 
     /// If set, hears of each pod that takes room (1) or gives it back (-1).
     std::function<void(const PodState& pod, int sign)> on_booking;
@@ -105,7 +113,7 @@ private:
 
     NodeTable& table_;
     LargeVector<NodeRoom> nodes_;
-    LargeVector<BlockGrades> grades_;
+    Ladder cores_, memory_, gpus_;
     LargeVector<BlockLevels> levels_;
     std::vector<int32_t> free_gpu_millionths_;
     uint32_t active_nodes_ = 0;

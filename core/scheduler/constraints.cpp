@@ -11,6 +11,12 @@ void intrusive_ptr_release(Constraint* constraint) {
         delete constraint;
 }
 
+[[gnu::noinline]] void Constraint::find_open_nodes(const NodeTable& table) {
+    open.resize(allowed.size());
+    std::ranges::transform(allowed, table.open, open.begin(), &ByProfile::shared_with);
+    open_version = table.open_version;
+}
+
 Request room_of(const NodeSpec& node) {
     return {std::llround(node.info.cpu->cores * 1000), node.memory_bytes, node.info.gpu_count * Request::kWholeGpu};
 }
@@ -54,7 +60,7 @@ void Constraints::add_node() {
 }
 
 void Constraints::judge(Constraint& constraint, uint32_t node) const {
-    constraint.allowed.resize(table_.padded_size());
+    constraint.allowed.resize(table_.open.size());
     if (constraint.only_node != JOULIE_NONE && constraint.only_node != node) return;
     const NodeSpec& spec = table_.spec(node);
     const uint32_t vendor = spec.info.gpu != nullptr ? spec.info.gpu->vendor : uint32_t{JOULIE_ANY_VENDOR};
@@ -62,12 +68,10 @@ void Constraints::judge(Constraint& constraint, uint32_t node) const {
     if (constraint.vendor != JOULIE_ANY_VENDOR && vendor != JOULIE_ANY_VENDOR && vendor != constraint.vendor) return;
     if (!tolerates(constraint.tolerations, spec.info.taints)) return;
 
-    // A draining node is labelled eco already, or pods that avoid eco nodes would keep it from draining.
-    constexpr uint8_t kEco = 1U << JOULIE_PROFILE_ECO | 1U << JOULIE_PROFILE_DRAINING;
-    uint8_t& allowed = constraint.allowed[node];
-    if (constraint.selector.matches(spec.labels, "performance")) allowed |= 1U << JOULIE_PROFILE_PERFORMANCE;
-    if (!constraint.avoids_eco && constraint.selector.matches(spec.labels, "eco")) allowed |= kEco;
-    if (allowed == 0) return;
+    ByProfile& allowed = constraint.allowed[node / kBlock];
+    if (constraint.selector.matches(spec.labels, "performance")) allowed.performance |= bit_of(node);
+    if (!constraint.avoids_eco && constraint.selector.matches(spec.labels, "eco")) allowed.eco |= bit_of(node);
+    if (!constraint.allows(node)) return;
 
     const Request room = room_of(spec);
     const auto size = std::ranges::find(constraint.sizes, room, &Constraint::Size::room);

@@ -21,12 +21,26 @@ struct Constraint {
     bool avoids_eco = false;
     uint32_t only_node = JOULIE_NONE;
 
-    /// For each node, a bit for each profile under which the pod may go there. Padded like the table's columns.
-    LargeVector<uint8_t> allowed = {};
+    /// For each block, the nodes to which the pod may go under each profile.
+    std::vector<ByProfile> allowed = {};
     /// The distinct sizes of those nodes.
     std::vector<Size> sizes = {};
     size_t users = 0;
 
+    /// For each block, those of its allowed nodes that are open. It lives until the table's `open` changes.
+    const uint64_t* open_nodes(const NodeTable& table) {
+        if (open_version != table.open_version) [[unlikely]]
+            find_open_nodes(table);
+        return open.data();
+    }
+    void find_open_nodes(const NodeTable& table);
+    std::vector<uint64_t> open = {};
+    uint64_t open_version = 0;
+
+    /// Under some profile.
+    bool allows(uint32_t node) const {
+        return ((allowed[node / kBlock].performance | allowed[node / kBlock].eco) & bit_of(node)) != 0;
+    }
     /// Whether any of them could hold the request, if it were empty.
     bool could_hold(const Request& request) const {
         return std::ranges::any_of(sizes, [&](const Size& size) { return request.within(size.room); });
@@ -47,7 +61,7 @@ bool first_fit(PodGroup pods, uint32_t node_count, const Room& room) {
         previous = pod;
         for (;; ++node) {
             if (node == node_count) return false;
-            if (pod->constraint->allowed[node] == 0) continue;
+            if (!pod->constraint->allows(node)) continue;
             Request left = room(node);
             if (const auto found = used.find(node); found != used.end()) left.add(found->second, -1);
             if (pod->request.within(left)) break;

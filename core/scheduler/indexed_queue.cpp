@@ -154,7 +154,7 @@ private:
         const NodeTable& table = context_.table;
         Demand room{-1, -1, -1};
         for (const uint32_t node : opened_) {
-            if ((table.open[node] & key.constraint->allowed[node]) == 0) continue;
+            if (!table.is_open(node, key.constraint->allowed)) continue;
             room = room.most(context_.capacity.room(node, key.reclaimed));
         }
         return room;

@@ -16,10 +16,10 @@ struct Points {
     float per_gib = 0;
 
     float of(const Demand& amounts) const { return amounts.cpu_cores * per_core + amounts.memory_gib * per_gib; }
-    bool operator==(const Points&) const = default;
 };
 
-/// The points of each of a block's nodes, rounded down to a level.
+/// The points of each of a block's nodes, rounded down to a level. Levels count from the top, since processors find a
+/// least byte fastest.
 struct alignas(kCacheLine) BlockLevels {
     static constexpr float kLevelsPerPoint = 2.5F;
     /// How far a score can lie from what its level suggests, with room for the rounding of floats.
@@ -28,15 +28,16 @@ struct alignas(kCacheLine) BlockLevels {
     std::array<uint8_t, kBlock> levels;
 
     void set(uint32_t place, float points) {
-        levels[place] = static_cast<uint8_t>(std::min(std::max(0.0F, points * kLevelsPerPoint), float{UINT8_MAX}));
+        levels[place] =
+            UINT8_MAX - static_cast<uint8_t>(std::min(std::max(0.0F, points * kLevelsPerPoint), float{UINT8_MAX}));
     }
 
     /// NaN for the top level, which has no upper bound.
-    static float points_at(uint8_t level) {
+    static float points_at(size_t level) {
         static constexpr auto kPoints = [] {
             std::array<float, UINT8_MAX + 1> points{};
-            for (size_t i = 0; i < points.size(); ++i) points[i] = static_cast<float>(i) / kLevelsPerPoint;
-            points.back() = NAN;
+            for (size_t i = 0; i < points.size(); ++i) points[i] = static_cast<float>(UINT8_MAX - i) / kLevelsPerPoint;
+            points.front() = NAN;
             return points;
         }();
         return kPoints[level];

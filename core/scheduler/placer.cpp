@@ -68,7 +68,7 @@ bool Placer::reserve(PodGroup pods) {
         window_.filtered = true;
         for (const PodState* pod : pods) barred_.push_back(pod->view.node);
         cancel(pods);
-        for (const uint32_t node : barred_) table_.open[node] = 0;
+        for (const uint32_t node : barred_) table_.close(node);
     }
     for (const uint32_t node : barred_) table_.update_open(node);
     barred_.clear();
@@ -139,8 +139,9 @@ uint32_t Placer::first_node(const PodState& pod) {
 
 bool Placer::gather(const PodState& pod, const Demand& demand, bool for_scorers) {
     placing_ = &pod;
-    const uint32_t last = window_.gather({table_, capacity_, pod.constraint->allowed.data(), demand, pod.reclaimed,
-                                          cursor_, nodes_to_score(table_.size(), percentage_), for_scorers});
+    const uint32_t last =
+        window_.gather({table_, pod.constraint->open_nodes(table_), demand, capacity_.sieve_for(demand, pod.reclaimed),
+                        cursor_, nodes_to_score(table_.size(), percentage_), for_scorers});
     if (last != JOULIE_NONE) cursor_ = last + 1 < table_.size() ? last + 1 : 0;
     return window_.found() > 0;
 }

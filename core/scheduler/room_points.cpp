@@ -21,10 +21,10 @@ void RoomPoints::add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& ta
     per_core_[known_] = points.per_core;
     per_gib_[known_] = points.per_gib;
     capacity.set_points(known_, points);
-    if (known_++ % kBlock == 0) blocks_.push_back({points, points});
-    auto& [least, most] = blocks_.back();
-    least = {std::min(least.per_core, points.per_core), std::min(least.per_gib, points.per_gib)};
-    most = {std::max(most.per_core, points.per_core), std::max(most.per_gib, points.per_gib)};
+    if (known_++ % kBlock == 0) blocks_.push_back({Ends{INFINITY}, Ends{INFINITY}});
+    const auto widen = [](Ends& ends, float own) { ends = Ends{std::min(ends[0], own), std::max(ends[1], own)}; };
+    widen(blocks_.back().per_core, points.per_core);
+    widen(blocks_.back().per_gib, points.per_gib);
 }
 
 void RoomPoints::check(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, const Pod& pod, uint32_t node) const {

@@ -23,13 +23,16 @@ public:
     /// Blames the scorer if its own score for the pod on this feasible node is not what its points come to.
     void check(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, const Pod& pod, uint32_t node) const;
 
+    /// The two ends of a range, and two lanes that are not used.
+    using Ends = float __attribute__((vector_size(4 * sizeof(float))));
+
     /// The scores for one pod. They are not yet held to 100, and mean nothing where the pod does not fit.
     class Scores;
 
 private:
-    /// Over a block's nodes.
+    /// The least and the most over a block's nodes.
     struct Range {
-        Points least, most;
+        Ends per_core, per_gib;
     };
 
     void add_node(InstanceOf<joulie_scorer>& scorer, const NodeTable& table, Capacity& capacity);
@@ -45,28 +48,28 @@ public:
     Scores(const RoomPoints& points, const joulie_cluster& cluster, const Capacity& capacity, Demand asked,
            bool reclaimed)
         : points_(&points),
+          blocks_(points.blocks_.data()),
           levels_(capacity.levels().data()),
           cores_(cluster.free_cpu_cores),
           gib_(cluster.free_memory_gib),
           asked_(asked),
           estimated_(reclaimed ? Demand{NAN} : asked) {}
 
-    /// Bounds on the best score among these nodes of a block, or NaN. It may be `BlockLevels::kMostError` above `high`.
-    struct Estimate {
-        float low, high;
-    };
+    /// A high and a low bound on the best score among these nodes of a block, or NaN. The score may be
+    /// `BlockLevels::kMostError` above the high one.
     template <class Blocks>
-    Estimate estimate(size_t first, uint64_t nodes) const {
-        const float points =
-            BlockLevels::points_at(Blocks::highest_level(nodes, levels_[first / kBlock].levels.data()));
-        const Range& block = points_->blocks_[first / kBlock];
-        return {points - block.most.of(estimated_), points - block.least.of(estimated_)};
+    Ends estimate(size_t block, uint64_t nodes) const {
+        const float points = BlockLevels::points_at(Blocks::least(nodes, levels_[block].levels.data()));
+        return points -
+               (blocks_[block].per_core * estimated_.cpu_cores + blocks_[block].per_gib * estimated_.memory_gib);
     }
 
-    /// Those of the block that starts at `first`. Like the columns, `scores` starts on a cache line.
+    /// Like the columns, `scores` starts on a cache line.
     template <class Floats>
-    void write(size_t first, float* scores) const {
-        const auto vectors = [first](const float* column) { return reinterpret_cast<const Floats*>(column + first); };
+    void write(size_t block, float* scores) const {
+        const auto vectors = [block](const float* column) {
+            return reinterpret_cast<const Floats*>(column + block * kBlock);
+        };
         const Floats *cores = vectors(cores_), *gib = vectors(gib_);
         const Demand asked = asked_;
         const auto with = [&](auto points_of) {
@@ -77,15 +80,17 @@ public:
                     (cores[i] - asked.cpu_cores) * per_core + (gib[i] - asked.memory_gib) * per_gib;
             }
         };
-        if (const Range block = points_->blocks_[first / kBlock]; block.least == block.most)
-            return with([all = block.least](size_t) { return all; });
-        with([per_core = vectors(points_->per_core_.data()), per_gib = vectors(points_->per_gib_.data())](size_t i) {
-            return std::tie(per_core[i], per_gib[i]);
+        const auto& [per_core, per_gib] = blocks_[block];
+        if (per_core[0] == per_core[1] && per_gib[0] == per_gib[1])
+            return with([all = Points{per_core[0], per_gib[0]}](size_t) { return all; });
+        with([each_core = vectors(points_->per_core_.data()), each_gib = vectors(points_->per_gib_.data())](size_t i) {
+            return std::tie(each_core[i], each_gib[i]);
         });
     }
 
 private:
     const RoomPoints* points_;
+    const Range* blocks_;
     const BlockLevels* levels_;
     const float *cores_, *gib_;
     Demand asked_, estimated_;

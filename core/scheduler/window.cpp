@@ -5,22 +5,6 @@
 #include "scheduler/with_blocks.hpp"
 
 namespace joulie::core {
-namespace {
-
-/// Of a block, or 0.
-float largest(const float* room) {
-    int32_t most = 0;
-    for (size_t i = 0; i < kBlock; ++i) most = std::max(most, std::bit_cast<int32_t>(room[i]));
-    return std::bit_cast<float>(most);
-}
-
-[[gnu::noinline]] BlockBound tight_bound(const NodeTable& table, size_t first) {
-    return {{largest(&table.free_cpu_cores[first]), largest(&table.free_memory_gib[first]),
-             largest(&table.gpu_room[first])},
-            true};
-}
-
-}  // namespace
 
 [[gnu::noinline]] void Window::grow(size_t blocks) {
     found_in_.resize(blocks);
@@ -35,85 +19,85 @@ float largest(const float* room) {
 uint32_t Window::gather(const Search& search) {
     const NodeTable& table = search.table;
     // A search may meet the block in which it starts twice: for its end, and last for its start.
-    if (found_in_.size() <= table.padded_size() / kBlock) grow(table.padded_size() / kBlock + 1);
+    if (found_in_.size() <= table.open.size()) grow(table.open.size() + 1);
     blocks_ = 0;
     found_ = 0;
     stretches_.clear();
-    const auto access = [open = table.open.data(), allowed = search.allowed](size_t first) {
-        return Access{open + first, allowed + first};
+    const auto sifted = [sieve = search.sieve, open = search.open](size_t block) {
+        return sieve.nodes(block) & open[block];
     };
-    if (const auto grades = Grades::exactly(search.demand); grades && !search.reclaimed) {
-        return with_blocks([&]<class Blocks>(Blocks) {
-            return gather<Blocks>(search,
-                                  [access, room = search.capacity.grades().data(), grades = *grades](size_t first) {
-                                      return Blocks::feasible(room[first / kBlock], grades, access(first));
-                                  });
-        });
-    }
+    if (search.sieve.exact) return with_blocks([&]<class Blocks>(Blocks) { return gather<Blocks>(search, sifted); });
     return with_blocks([&]<class Blocks>(Blocks) {
         const BlockRoom all{table.view.free_cpu_cores, table.view.free_memory_gib, table.gpu_room.data()};
-        return gather<Blocks>(search, [access, all, demand = search.demand](size_t first) {
-            return Blocks::feasible(BlockRoom{all.cpu_cores + first, all.memory_gib + first, all.gpus + first}, demand,
-                                    access(first));
+        return gather<Blocks>(search, [sifted, all, demand = search.demand](size_t block) {
+            const size_t first = block * kBlock;
+            const BlockRoom room{all.cpu_cores + first, all.memory_gib + first, all.gpus + first};
+            const uint64_t nodes = sifted(block);
+            return nodes != 0 ? nodes & Blocks::with_room(room, demand) : 0;
         });
     });
 }
 
 template <class Blocks, class Feasible>
 uint32_t Window::gather(const Search& search, Feasible feasible) {
-    size_t begin = search.start;
-    for (size_t end = search.table.padded_size();; begin = 0, end = search.start) {
-        while (begin < end) {
-            Stretch run{};
-            uint32_t marked = list_run<Blocks>(search, feasible, begin, end, run);
-            if (marked > 0 && filter) marked = apply_filter<Blocks>(run, marked);
-            if (marked == 0) continue;
-            blocks_ += run.count / kBlock;
-            found_ += marked;
-            if (search.for_scorers) add_stretch(run);
-            if (found_ >= search.wanted) return drop_surplus<Blocks>(search.wanted);
+    const size_t start = search.start / kBlock;
+    const uint64_t before_start = bit_of(search.start) - 1;
+    std::array<Leg, 3> legs{{{start, search.table.open.size(), ~before_start},
+                             {0, start, ~uint64_t{0}},
+                             {start, before_start != 0 ? start + 1 : start, before_start}}};
+    for (Leg& leg : legs) {
+        while (leg.block < leg.end) {
+            const auto [listed, count] = list(leg, feasible, search.wanted - found_);
+            if (filter || search.for_scorers) {
+                mark_runs<Blocks>(search, listed);
+            } else {
+                blocks_ += static_cast<uint32_t>(listed.size());
+                found_ += count;
+            }
+            if (found_ >= search.wanted) return drop_surplus<Blocks>(search);
         }
-        if (end == search.start) return JOULIE_NONE;
     }
+    return JOULIE_NONE;
 }
 
-template <class Blocks, class Feasible>
-uint32_t Window::list_run(const Search& search, Feasible feasible, size_t& begin, size_t end, Stretch& run) {
-    const Demand bounded = search.reclaimed ? Demand{0, 0, search.demand.gpus} : search.demand;
-    BlockBound* const bounds = search.capacity.bounds.data();
-    const size_t whole_end = end / kBlock * kBlock;
-    const uint64_t before_end = lowest_bits(end % kBlock);
-    size_t first = begin / kBlock * kBlock;
-    uint64_t nodes = 0;
-    for (uint64_t due = ~uint64_t{0} << begin % kBlock; first < end; first += kBlock, due = ~uint64_t{0}) {
-        BlockBound& bound = bounds[first / kBlock];
-        if (!bounded.within(bound.most)) continue;
-        nodes = feasible(first);
-        if (nodes == 0 && !bound.tight) bound = tight_bound(search.table, first);
-        nodes &= first < whole_end ? due : due & before_end;
-        if (nodes != 0) break;
-    }
+template <class Feasible>
+std::pair<std::span<Window::Block>, uint32_t> Window::list(Leg& leg, Feasible feasible, uint32_t lacking) {
+    Block* const first = found_in_.data() + blocks_;
+    Block* next = first;
+    uint32_t count = 0;
+    size_t block = leg.block;
+    const auto note = [&](uint64_t nodes) {
+        *next = {nodes, static_cast<uint32_t>(block++)};
+        next += nodes != 0 ? 1 : 0;
+        count += count_of(nodes);
+    };
+    note(feasible(block) & std::exchange(leg.due, ~uint64_t{0}));
+    for (const size_t end = leg.end; count < lacking && block < end;) note(feasible(block));
+    leg.block = block;
+    return {{first, next}, count};
+}
 
-    const size_t start = first;
-    const uint32_t lacking = search.wanted - found_;
-    Block* const found = found_in_.data();
-    uint8_t* const marks = search.for_scorers || filter ? marks_.data() : nullptr;
-    uint32_t marked = 0;
-    for (size_t block = blocks_; nodes != 0; ++block) {
-        found[block] = {nodes, static_cast<uint32_t>(first)};
-        if (marks != nullptr) Blocks::mark(nodes, marks + block * kBlock);
-        marked += count_of(nodes);
-        first += kBlock;
-        if (marked >= lacking) break;
-        if (first < whole_end) [[likely]] {
-            nodes = feasible(first);
-        } else {
-            nodes = first < end ? feasible(first) & before_end : 0;
-        }
+template <class Blocks>
+void Window::mark_runs(const Search& search, std::span<const Block> listed) {
+    for (auto next = listed.begin(); next != listed.end() && found_ < search.wanted;) {
+        const uint32_t first = next->index;
+        Block* const kept = &found_in_[blocks_];
+        uint8_t* const marks = &marks_[size_t{blocks_} * kBlock];
+        size_t blocks = 0;
+        uint32_t marked = 0;
+        do {
+            const Block block = kept[blocks] = *next++;
+            Blocks::mark(block.nodes, marks + blocks++ * kBlock);
+            marked += count_of(block.nodes);
+        } while (next != listed.end() && next->index == first + blocks);
+
+        const Stretch run{first * kBlock, static_cast<uint32_t>(blocks) * kBlock, blocks_ * kBlock};
+        if (filter) marked = apply_filter<Blocks>(run, marked);
+        if (marked == 0) continue;
+        blocks_ += static_cast<uint32_t>(blocks);
+        found_ += marked;
+        if (search.for_scorers) add_stretch(run);
     }
-    begin = first;
-    run = {static_cast<uint32_t>(start), static_cast<uint32_t>(first - start), blocks_ * kBlock};
-    return marked;
 }
 
 template <class Blocks>
@@ -140,13 +124,14 @@ uint32_t Window::apply_filter(Stretch run, uint32_t marked) {
 
 /// The listing stopped in the block that got there, so the surplus lies in that one, unless a filter set marks.
 template <class Blocks>
-uint32_t Window::drop_surplus(uint32_t wanted) {
-    auto& [nodes, first] = found_in_[blocks_ - 1];
-    const uint32_t surplus = std::exchange(found_, wanted) - wanted;
-    if (surplus >= count_of(nodes)) return first;
+uint32_t Window::drop_surplus(const Search& search) {
+    auto& [nodes, index] = found_in_[blocks_ - 1];
+    const uint32_t surplus = std::exchange(found_, search.wanted) - search.wanted;
+    if (surplus >= count_of(nodes)) return index * kBlock;
     const uint32_t last = Blocks::place_of(nodes, count_of(nodes) - surplus - 1);
-    Blocks::mark(nodes &= lowest_bits(last + 1), &marks_[size_t{blocks_ - 1} * kBlock]);
-    return first + last;
+    nodes &= lowest_bits(last + 1);
+    if (search.for_scorers) Blocks::mark(nodes, &marks_[size_t{blocks_ - 1} * kBlock]);
+    return index * kBlock + last;
 }
 
 }  // namespace joulie::core

@@ -12,10 +12,9 @@ namespace joulie::core {
 /// A search for so many nodes that are open to a pod and have room for it. It goes round the table from `start`.
 struct Search {
     const NodeTable& table;
-    Capacity& capacity;
-    const uint8_t* allowed;
+    const uint64_t* open;  ///< By block.
     Demand demand;
-    bool reclaimed;  ///< The table then shows room of which the bounds know only the GPUs, and the grades nothing.
+    Sieve sieve;
     uint32_t start;
     uint32_t wanted;
     bool for_scorers;  ///< If not, it leaves no stretches, and only the filter can rely on the marks.
@@ -60,7 +59,12 @@ public:
 private:
     struct Block {
         uint64_t nodes;  ///< A bit for each feasible one.
-        uint32_t first;
+        uint32_t index;
+    };
+    /// A part of the way round the table.
+    struct Leg {
+        size_t block, end;
+        uint64_t due;  ///< The nodes of `block` that belong to it.
     };
     struct Tie {
         uint64_t nodes;
@@ -71,17 +75,20 @@ private:
     void grow(size_t blocks);
     template <class Blocks, class Feasible>
     uint32_t gather(const Search& search, Feasible feasible);
-    /// Lists the next run of blocks that each have a feasible node, from `begin` up to `end` or to the one in which
-    /// the window has enough, and moves `begin` on. Gives how many nodes the run has.
-    template <class Blocks, class Feasible>
-    uint32_t list_run(const Search& search, Feasible feasible, size_t& begin, size_t end, Stretch& run);
+    /// Lists the leg's next blocks that have a feasible node, after the window's own, until they have so many nodes.
+    /// Gives them and how many they have, and moves the leg on.
+    template <class Feasible>
+    std::pair<std::span<Block>, uint32_t> list(Leg& leg, Feasible feasible, uint32_t lacking);
+    /// Takes each run of consecutive blocks into the window, unless the filter leaves nothing of it.
+    template <class Blocks>
+    void mark_runs(const Search& search, std::span<const Block> listed);
     /// Gives how many of the run's `marked` nodes are left.
     template <class Blocks>
     uint32_t apply_filter(Stretch run, uint32_t marked);
     void add_stretch(Stretch run);
     /// Drops the nodes beyond the first `wanted`, and gives the last.
     template <class Blocks>
-    uint32_t drop_surplus(uint32_t wanted);
+    uint32_t drop_surplus(const Search& search);
 
     std::optional<uint32_t> best_by(const float* scores, float most, uint64_t draw);
     /// The blocks for which `may_have_best(block)` holds.

@@ -14,7 +14,7 @@ bool Window::add_scores(bool first, float weight) {
 
 uint32_t Window::first_node() const {
     const Block& block = *std::ranges::find_if(found_in_, &Block::nodes);
-    return block.first + static_cast<uint32_t>(std::countr_zero(block.nodes));
+    return block.index * kBlock + static_cast<uint32_t>(std::countr_zero(block.nodes));
 }
 
 /// Blocks are listed and counted, not searched, so that no branch depends on which have the best score.
@@ -33,14 +33,14 @@ uint32_t Window::draw_among(std::span<Tie> ties, Tied tied, uint64_t draw) {
     uint32_t count = 0;
     for (Tie& tie : ties) {
         tie.before = count;
-        tie.nodes = tied(tie.block) & found_in_[tie.block].nodes;
+        tie.nodes = tied(tie) & found_in_[tie.block].nodes;
         count += count_of(tie.nodes);
     }
     if (count == 0) return JOULIE_NONE;
     const auto rank = static_cast<uint32_t>(draw % count);
     const Tie* tie = ties.data();
     for (const Tie& later : ties.subspan(1)) tie += later.before <= rank ? 1 : 0;
-    return found_in_[tie->block].first + Blocks::place_of(tie->nodes, rank - tie->before);
+    return found_in_[tie->block].index * kBlock + Blocks::place_of(tie->nodes, rank - tie->before);
 }
 
 /// A scorer may have changed the marks.
@@ -49,39 +49,43 @@ std::optional<uint32_t> Window::best_by(const float* scores, float most, uint64_
         const auto marked = [marks = marks_.data()](size_t block) { return Blocks::marked(marks + block * kBlock); };
         const std::span leaders(leaders_.data(), blocks_);
         for (size_t block = 0; block < leaders.size(); ++block)
-            Blocks::lead(marked(block), scores + block * kBlock, leaders[block]);
+            Blocks::lead(marked(block), scores + block * kBlock, leaders[block] = {});
         const uint32_t best = Blocks::highest(leaders);
         if (best > std::bit_cast<uint32_t>(most)) return JOULIE_NONE;
-        const auto tied = [&](size_t block) { return Blocks::at_least(scores + block * kBlock, best) & marked(block); };
+        const auto tied = [&](const Tie& tie) {
+            return Blocks::at_least(scores + size_t{tie.block} * kBlock, best) & marked(tie.block);
+        };
         const auto ties = list_contenders([&](uint32_t block) { return Blocks::reaches(leaders[block], best); });
         return draw_among<Blocks>(ties, tied, draw);
     });
     return node != JOULIE_NONE ? std::optional(node) : std::nullopt;
 }
 
-uint32_t Window::best_by_points(const RoomPoints::Scores& scores, uint64_t draw) {
+uint32_t Window::best_by_points(const RoomPoints::Scores& shared, uint64_t draw) {
     return with_blocks([&]<class Blocks>(Blocks) {
+        const RoomPoints::Scores scores = shared;  // a copy, which no store can change
         const std::span found(found_in_.data(), blocks_);
         const std::span estimates(estimates_.data(), blocks_);
         // An estimate that is NaN raises nothing, and rules nothing out.
-        float reached = 0;
+        RoomPoints::Ends reached{};
         for (size_t block = 0; block < found.size(); ++block) {
-            const auto [low, high] = scores.estimate<Blocks>(found[block].first, found[block].nodes);
-            reached = std::max(reached, low);
-            estimates[block] = high;
+            const RoomPoints::Ends estimate = scores.estimate<Blocks>(found[block].index, found[block].nodes);
+            reached = estimate > reached ? estimate : reached;
+            estimates[block] = estimate[0];
         }
-        const float needed = std::min(reached, 100.0F) - BlockLevels::kMostError;
+        const float needed = std::min(reached[1], 100.0F) - BlockLevels::kMostError;
         const auto ties = list_contenders([&](uint32_t block) { return !(estimates[block] < needed); });
 
-        const auto scores_of = [all = scores_.data()](size_t block) { return all + block * kBlock; };
-        const std::span leaders(leaders_.data(), ties.size());
-        for (size_t i = 0; i < ties.size(); ++i) {
-            const uint32_t block = ties[i].block;
-            scores.write<typename Blocks::Floats>(found[block].first, scores_of(block));
-            Blocks::lead(found[block].nodes, scores_of(block), leaders[i]);
+        const auto scores_of = [&, all = scores_.data()](const Tie& tie) {
+            return all + (&tie - ties.data()) * kBlock;
+        };
+        Leaders leaders{};
+        for (const Tie& tie : ties) {
+            scores.write<typename Blocks::Floats>(found[tie.block].index, scores_of(tie));
+            Blocks::lead(found[tie.block].nodes, scores_of(tie), leaders);
         }
-        const uint32_t best = std::min(Blocks::highest(leaders), std::bit_cast<uint32_t>(100.0F));
-        const auto tied = [&](size_t block) { return Blocks::at_least(scores_of(block), best); };
+        const uint32_t best = std::min(Blocks::highest({&leaders, 1}), std::bit_cast<uint32_t>(100.0F));
+        const auto tied = [&](const Tie& tie) { return Blocks::at_least(scores_of(tie), best); };
         return draw_among<Blocks>(ties, tied, draw);
     });
 }

@@ -17,10 +17,8 @@ struct Avx2Blocks {
 
     static bool supported() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
 
-    template <class Room, class Wanted>
-    [[JOULIE_AVX2]] static uint64_t feasible(const Room& room, Wanted demand, Access access) {
-        return ~bits_of(lacks_32(room, demand, 0) | shut_32(access, 0),
-                        lacks_32(room, demand, 32) | shut_32(access, 32));
+    [[JOULIE_AVX2]] static uint64_t with_room(const BlockRoom& room, Demand demand) {
+        return ~bits_of(lacks_32(room, demand, 0), lacks_32(room, demand, 32));
     }
 
     [[JOULIE_AVX2]] static void mark(uint64_t nodes, uint8_t* marks) {
@@ -62,7 +60,7 @@ struct Avx2Blocks {
 
     [[JOULIE_AVX2]] static void lead(uint64_t nodes, const float* scores, Leaders& leaders) {
         const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-        __m256i most = _mm256_setzero_si256();
+        __m256i most = load(&leaders);
 #pragma GCC unroll 8
         for (int i = 0; i < static_cast<int>(kBlock); i += 8) {
             const __m256i half = _mm256_set1_epi32(static_cast<int32_t>(nodes >> (i & 32)));
@@ -72,11 +70,10 @@ struct Avx2Blocks {
         _mm256_storeu_si256(reinterpret_cast<__m256i*>(&leaders), most);
     }
 
-    [[JOULIE_AVX2]] static uint8_t highest_level(uint64_t nodes, const uint8_t* levels) {
-        const __m256i most = _mm256_max_epu8(kept_32(nodes, levels, 0), kept_32(nodes, levels, 32));
-        const __m128i below_top = ~_mm_max_epu8(_mm256_castsi256_si128(most), _mm256_extracti128_si256(most, 1));
-        const __m128i least = _mm_minpos_epu16(_mm_min_epu8(below_top, _mm_srli_epi16(below_top, 8)));
-        return static_cast<uint8_t>(~_mm_cvtsi128_si32(least));
+    [[JOULIE_AVX2]] static uint32_t least(uint64_t nodes, const uint8_t* bytes) {
+        const __m256i both = _mm256_min_epu8(kept_32(nodes, bytes, 0), kept_32(nodes, bytes, 32));
+        const __m128i half = _mm_min_epu8(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1));
+        return static_cast<uint8_t>(_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(half, _mm_srli_epi16(half, 8)))));
     }
 
     [[JOULIE_AVX2]] static uint32_t highest(std::span<const Leaders> blocks) {
@@ -123,11 +120,9 @@ private:
                                 _mm256_setr_epi64x(first, first + kEach, first + 2 * kEach, first + 3 * kEach));
         return spread & _mm256_set1_epi64x(static_cast<int64_t>(0x8040201008040201U));
     }
+    /// 255 for those that are not in the set.
     [[JOULIE_AVX2]] static __m256i kept_32(uint64_t nodes, const uint8_t* bytes, int64_t i) {
-        return _mm256_andnot_si256(_mm256_cmpeq_epi8(own_bits_32(nodes, i), _mm256_setzero_si256()), load(bytes + i));
-    }
-    [[JOULIE_AVX2]] static __m256i shut_32(Access access, size_t i) {
-        return _mm256_cmpeq_epi8(load(access.open + i) & load(access.allowed + i), _mm256_setzero_si256());
+        return _mm256_cmpeq_epi8(own_bits_32(nodes, i), _mm256_setzero_si256()) | load(bytes + i);
     }
     [[JOULIE_AVX2]] static __m256i below_8(const float* room, float wanted) {
         return _mm256_castps_si256(_mm256_cmp_ps(_mm256_set1_ps(wanted), _mm256_loadu_ps(room), _CMP_NLE_UQ));
@@ -139,11 +134,6 @@ private:
     [[JOULIE_AVX2]] static __m256i lacks_32(const BlockRoom& room, Demand demand, size_t i) {
         return bytes_of(lacks_8(room, demand, i), lacks_8(room, demand, i + 8), lacks_8(room, demand, i + 16),
                         lacks_8(room, demand, i + 24));
-    }
-    [[JOULIE_AVX2]] static __m256i lacks_32(const BlockGrades& room, Grades demand, size_t i) {
-        return _mm256_cmpgt_epi8(_mm256_set1_epi8(demand.cpu), load(&room.cpu[i])) |
-               _mm256_cmpgt_epi8(_mm256_set1_epi8(demand.memory), load(&room.memory[i])) |
-               _mm256_cmpgt_epi8(_mm256_set1_epi8(demand.gpus), load(&room.gpus[i]));
     }
     /// Zero for the nodes that are not marked.
     [[JOULIE_AVX2]] static __m256i marked_8(const uint8_t* marks, const float* scores) {
@@ -163,15 +153,6 @@ struct Avx512Blocks : Avx2Blocks {
 
     static bool supported() { return __builtin_cpu_supports("avx512bw") && Avx2Blocks::supported(); }
 
-    using Avx2Blocks::feasible;
-    [[JOULIE_AVX512]] static uint64_t feasible(const BlockGrades& room, Grades demand, Access access) {
-        const __m512i lacks = _mm512_subs_epi8(_mm512_load_si512(&room.cpu), _mm512_set1_epi8(demand.cpu)) |
-                              _mm512_subs_epi8(_mm512_load_si512(&room.memory), _mm512_set1_epi8(demand.memory)) |
-                              _mm512_subs_epi8(_mm512_load_si512(&room.gpus), _mm512_set1_epi8(demand.gpus));
-        return _mm512_test_epi8_mask(_mm512_loadu_si512(access.open), _mm512_loadu_si512(access.allowed)) &
-               ~_mm512_movepi8_mask(lacks);
-    }
-
     [[JOULIE_AVX512]] static void mark(uint64_t nodes, uint8_t* marks) {
         _mm512_storeu_si512(marks, _mm512_maskz_set1_epi8(nodes, 1));
     }
@@ -187,7 +168,8 @@ struct Avx512Blocks : Avx2Blocks {
             most = _mm512_mask_max_epu32(most, nodes >> i, most, _mm512_loadu_si512(scores + i));
         const __m256i eight = _mm256_max_epu32(_mm512_maskz_extracti64x4_epi64(0xff, most, 0),
                                                _mm512_maskz_extracti64x4_epi64(0xff, most, 1));
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(&leaders), eight);
+        auto* const all = reinterpret_cast<__m256i*>(&leaders);
+        _mm256_storeu_si256(all, _mm256_max_epu32(_mm256_loadu_si256(all), eight));
     }
 
     [[JOULIE_AVX512]] static uint64_t at_least(const float* scores, uint32_t bits) {

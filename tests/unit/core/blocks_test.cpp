@@ -1,37 +1,43 @@
-// The scheduler's short cuts against the plain loops: grades for amounts, levels for points, AVX2 and AVX-512.
+// The scheduler's short cuts against the plain loops: ladders for amounts, levels for points, AVX2 and AVX-512.
 
 #include <gtest/gtest.h>
 
 #include <joulie/random.hpp>
+#include <set>
 
+#include "scheduler/ladder.hpp"
 #include "scheduler/levels.hpp"
 #include "scheduler/x86_blocks.hpp"
 
 namespace joulie::core {
 namespace {
 
-TEST(Grades, TellWhereADemandFitsWheneverTheyAreExact) {
+TEST(Ladder, HoldsTheNodesWithEachAmountAsRoomChangesAndNodesAndRungsAreAdded) {
     Random random(1);
-    // From 1/256 to 65,536, with up to six significant bits: on both sides of every bound of the grades.
+    // From 1/256 to 65,536, with up to six significant bits: on both sides of every rung.
     const auto amount = [&] {
         return std::ldexp(static_cast<float>(random.below(64)), static_cast<int>(random.below(19)) - 8);
     };
-    int exact = 0;
-    for (int round = 0; round < 200'000; ++round) {
+    LargeVector<float> room(size_t{3} * kBlock);
+    Ladder ladder(room);
+    std::set<float> rungs;
+    uint32_t nodes = 0;
+    for (int round = 0; round < 8000; ++round) {
+        if (round % 50 == 0) ladder.add_node(nodes++);
+        const std::array rooms{amount(), std::nextafter(amount(), -1.0F), -1 - amount(), 1e30F};
+        ladder.set(static_cast<uint32_t>(random.below(nodes)), rooms[random.below(rooms.size())]);
+
         const float asked = amount();
-        const auto grades = Grades::exactly({asked, asked, asked});
-        if (!grades) continue;
-        ++exact;
-        for (const float room : {amount(), asked, std::nextafter(asked, -1.0F), -amount(), -0.0F, 1e30F}) {
-            const Grades has = Grades::of({room, room, room});
-            ASSERT_EQ(has.cpu >= grades->cpu, room >= asked) << room << " for " << asked;
-            ASSERT_TRUE(has.memory == has.cpu && has.gpus == has.cpu);
-        }
+        const Ladder::Rung& rung = ladder.rung_for(asked);
+        rungs.insert(rung.amount);
+        ASSERT_LE(rung.amount, asked);
+        ASSERT_TRUE(asked < 0.0625F || asked > 3712 || asked < rung.amount * 17 / 16) << asked;
+        ASSERT_EQ(rung.nodes.size(), (nodes + kBlock - 1) / kBlock);
+        for (uint32_t node = 0; node < rung.nodes.size() * kBlock; ++node)
+            ASSERT_EQ((rung.nodes[node / kBlock] & bit_of(node)) != 0, node < nodes && room[node] >= rung.amount);
     }
-    EXPECT_GT(exact, 100'000);
-    EXPECT_TRUE(Grades::exactly({12, 96, 0}));
-    for (const Demand odd : {Demand{0.1F, 1, 1}, Demand{1, 33, 1}, Demand{1, 1, 0.01F}, Demand{4096, 1, 1}})
-        EXPECT_FALSE(Grades::exactly(odd));
+    EXPECT_EQ(rungs.size(), 255U);
+    for (const float exact : {0.0F, 0.0625F, 12.0F, 96.0F, 3712.0F}) EXPECT_EQ(ladder.rung_for(exact).amount, exact);
 }
 
 TEST(Levels, LieJustBelowTheirPointsOrSayNothing) {
@@ -43,7 +49,7 @@ TEST(Levels, LieJustBelowTheirPointsOrSayNothing) {
         ASSERT_EQ(std::isnan(rounded), points >= 102) << points;
         ASSERT_FALSE(rounded > points + 1e-4F || rounded < points - BlockLevels::kMostError + 1e-4F) << points;
     }
-    for (const auto& [points, level] : {std::pair(-3.0F, 0), {NAN, 0}, {1e30F, 255}, {INFINITY, 255}}) {
+    for (const auto& [points, level] : {std::pair(-3.0F, 255), {NAN, 255}, {1e30F, 0}, {INFINITY, 0}}) {
         block.set(0, points);
         EXPECT_EQ(block.levels[0], level);
     }
@@ -72,25 +78,19 @@ protected:
 using Kinds = testing::Types<Avx2Blocks, Avx512Blocks>;
 TYPED_TEST_SUITE(Blocks, Kinds);
 
-TYPED_TEST(Blocks, FindTheSameNodesByAmountsAndByGrades) {
+TYPED_TEST(Blocks, FindTheNodesWithRoom) {
     Random random(1);
     const auto amount = [&] { return static_cast<float>(random.below(9)) / 2; };
-    const auto profiles = [&] { return random.below(8); };
     size_t found = 0;
     for (int round = 0; round < 500; ++round) {
         const auto cpu = block_of<float>([&] { return amount() - 0.5F; });
         const auto memory = block_of<float>(amount), gpus = block_of<float>(amount);
-        const auto open = block_of<uint8_t>(profiles), allowed = block_of<uint8_t>(profiles);
         const BlockRoom room{cpu.data(), memory.data(), gpus.data()};
-        const Access access{open.data(), allowed.data()};
         const Demand demand{amount(), amount(), amount()};
-        BlockGrades grades;
-        for (uint32_t i = 0; i < kBlock; ++i) grades.set(i, Grades::of({cpu[i], memory[i], gpus[i]}));
-
-        const uint64_t nodes = PlainBlocks::feasible(room, demand, access);
-        ASSERT_EQ(TypeParam::feasible(room, demand, access), nodes);
-        ASSERT_EQ(PlainBlocks::feasible(grades, Grades::of(demand), access), nodes);
-        ASSERT_EQ(TypeParam::feasible(grades, Grades::of(demand), access), nodes);
+        uint64_t nodes = 0;
+        for (uint32_t i = 0; i < kBlock; ++i) nodes |= demand.within({cpu[i], memory[i], gpus[i]}) ? bit_of(i) : 0;
+        ASSERT_EQ(PlainBlocks::with_room(room, demand), nodes);
+        ASSERT_EQ(TypeParam::with_room(room, demand), nodes);
         found += static_cast<size_t>(std::popcount(nodes));
     }
     EXPECT_GT(found, 1000U);
@@ -118,26 +118,29 @@ TYPED_TEST(Blocks, MarkAndCountTheNodesOfASet) {
     }
 }
 
-TYPED_TEST(Blocks, FindTheHighestLevelOfASet) {
+TYPED_TEST(Blocks, FindTheLeastByteOfASet) {
     Random random(1);
     for (int round = 0; round < 2000; ++round) {
         const auto levels = block_of<uint8_t>([&] { return random.below(256); });
         uint64_t nodes = random.bits();
         for (int thinned = round % 8; thinned > 0; --thinned) nodes &= random.bits();
-        uint8_t highest = 0;
-        for (uint32_t i = 0; i < kBlock; ++i) highest = (nodes >> i & 1U) != 0 ? std::max(highest, levels[i]) : highest;
-        ASSERT_EQ(PlainBlocks::highest_level(nodes, levels.data()), highest);
-        ASSERT_EQ(TypeParam::highest_level(nodes, levels.data()), highest);
+        uint8_t least = UINT8_MAX;
+        for (uint32_t i = 0; i < kBlock; ++i) least = (nodes & bit_of(i)) != 0 ? std::min(least, levels[i]) : least;
+        ASSERT_EQ(PlainBlocks::least(nodes, levels.data()), least);
+        ASSERT_EQ(TypeParam::least(nodes, levels.data()), least);
     }
 }
 
 /// The highest bits of a marked node's score, the leaders, and the nodes that have those bits.
 template <class Kind>
 auto best_of(const Block<uint8_t>& marks, const Block<float>& scores) {
-    Leaders leaders;
+    Leaders leaders{};
     Kind::lead(Kind::marked(marks.data()), scores.data(), leaders);
     const uint32_t highest = Kind::highest({&leaders, 1});
     EXPECT_TRUE(Kind::reaches(leaders, highest));
+    Leaders raised = leaders;
+    Kind::lead(0, scores.data(), raised);
+    EXPECT_EQ(raised, leaders);
     // A negative score has the highest bits, but the others reach it.
     if (!std::signbit(std::bit_cast<float>(highest))) {
         EXPECT_TRUE(Kind::reaches(leaders, highest / 2));
