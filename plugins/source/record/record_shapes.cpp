@@ -8,56 +8,48 @@
 #include <cstring>
 #include <joulie/units.hpp>
 #include <memory>
-#include <span>
 
 namespace joulie::trace {
-
-/// A value that sets one member of the job and nothing else, if it is within the range.
-struct RecordShapes::Field {
-    enum Kind : uint8_t { kShare, kNumber, kTime, kName };
-
-    std::string_view path;
-    size_t offset;
-    Kind kind;
-    double least = 0;
-    double most = 1;
-};
 
 namespace {
 
 using Field = RecordShapes::Field;
 
+struct Known {
+    std::string_view path;
+    Field field;
+};
+
 constexpr std::string_view kRequests = "podTemplate|requests|";
 constexpr std::array kFields{
-    Field{"jobId", offsetof(Job, id), Field::kName},
-    Field{"namespace", offsetof(Job, namespace_name), Field::kName},
-    Field{"workloadId", offsetof(Job, workload_id), Field::kName},
-    Field{"workloadType", offsetof(Job, workload_type), Field::kName},
-    Field{"podRole", offsetof(Job, pod_role), Field::kName},
-    Field{"submitTimeOffsetSec", offsetof(Job, submit), Field::kTime, 0, 1e10},
-    Field{"walltimeSec", offsetof(Job, walltime), Field::kTime, 1, 1e10},
-    Field{"deadlineSec", offsetof(Job, deadline), Field::kTime, 1, 1e10},
-    Field{"podTemplate|requests|cpu", offsetof(Job, cpu_cores), Field::kNumber, 0, 1e15},
-    Field{"podTemplate|requests|memory", offsetof(Job, memory_bytes), Field::kNumber, 0, 1e15},
-    Field{"podTemplate|requests|gpu", offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15},
-    Field{"podTemplate|requests|nvidia.com/gpu", offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15},
-    Field{"podTemplate|requests|amd.com/gpu", offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15},
-    Field{"work|cpuUnits", offsetof(Job, cpu_units), Field::kNumber, 0, 1e15},
-    Field{"work|gpuUnits", offsetof(Job, gpu_units), Field::kNumber, 0, 1e15},
-    Field{"sensitivity|cpu", offsetof(Job, cpu_sensitivity), Field::kShare},
-    Field{"sensitivity|gpu", offsetof(Job, gpu_sensitivity), Field::kShare},
-    Field{"workloadProfile|cpuUtilization", offsetof(Job, cpu_utilization), Field::kShare},
-    Field{"workloadProfile|gpuUtilization", offsetof(Job, gpu_utilization), Field::kShare},
-    Field{"workloadProfile|memoryIntensity", offsetof(Job, memory_intensity), Field::kShare},
-    Field{"workloadProfile|ioIntensity", offsetof(Job, io_intensity), Field::kShare},
-    Field{"workloadProfile|cpuFeedIntensityGpu", offsetof(Job, cpu_feed_intensity), Field::kShare}};
+    Known{"jobId", {offsetof(Job, id), Field::kName}},
+    Known{"namespace", {offsetof(Job, namespace_name), Field::kName}},
+    Known{"workloadId", {offsetof(Job, workload_id), Field::kName}},
+    Known{"workloadType", {offsetof(Job, workload_type), Field::kName}},
+    Known{"podRole", {offsetof(Job, pod_role), Field::kName}},
+    Known{"submitTimeOffsetSec", {offsetof(Job, submit), Field::kTime, 0, 1e10}},
+    Known{"walltimeSec", {offsetof(Job, walltime), Field::kTime, 1, 1e10}},
+    Known{"deadlineSec", {offsetof(Job, deadline), Field::kTime, 1, 1e10}},
+    Known{"podTemplate|requests|cpu", {offsetof(Job, cpu_cores), Field::kNumber, 0, 1e15}},
+    Known{"podTemplate|requests|memory", {offsetof(Job, memory_bytes), Field::kNumber, 0, 1e15}},
+    Known{"podTemplate|requests|gpu", {offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15}},
+    Known{"podTemplate|requests|nvidia.com/gpu", {offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15}},
+    Known{"podTemplate|requests|amd.com/gpu", {offsetof(Job, gpus), Field::kNumber, 1e-6, 1e15}},
+    Known{"work|cpuUnits", {offsetof(Job, cpu_units), Field::kNumber, 0, 1e15}},
+    Known{"work|gpuUnits", {offsetof(Job, gpu_units), Field::kNumber, 0, 1e15}},
+    Known{"sensitivity|cpu", {offsetof(Job, cpu_sensitivity), Field::kShare}},
+    Known{"sensitivity|gpu", {offsetof(Job, gpu_sensitivity), Field::kShare}},
+    Known{"workloadProfile|cpuUtilization", {offsetof(Job, cpu_utilization), Field::kShare}},
+    Known{"workloadProfile|gpuUtilization", {offsetof(Job, gpu_utilization), Field::kShare}},
+    Known{"workloadProfile|memoryIntensity", {offsetof(Job, memory_intensity), Field::kShare}},
+    Known{"workloadProfile|ioIntensity", {offsetof(Job, io_intensity), Field::kShare}},
+    Known{"workloadProfile|cpuFeedIntensityGpu", {offsetof(Job, cpu_feed_intensity), Field::kShare}}};
 
 // These bound what a trace of ever new shapes can cost.
 constexpr size_t kMostShapes = 256;
 constexpr size_t kLongestShape = 4096;
 
 constexpr uint64_t kEach = 0x0101010101010101U;
-constexpr std::array<int64_t, 8> kPowers{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000};
 
 template <class Word>
 Word load(const char* text) {
@@ -70,39 +62,71 @@ Word load(const char* text) {
 /// How many bytes come before the first whose top bit is set.
 size_t bytes_before(uint64_t flags) { return static_cast<size_t>(std::countr_zero(flags & 0x80 * kEach)) / 8; }
 
-/// Up to eight digits.
-struct Digits {
-    size_t count;
-    uint64_t value;
-};
-
-/// Reads eight bytes, and takes no branch: the lengths of numbers cannot be predicted.
-[[gnu::always_inline]] inline Digits digits_at(const char* text) {
-    uint64_t bytes = load<uint64_t>(text) ^ '0' * kEach;
-    const size_t count = bytes_before((bytes + 0x76 * kEach) | bytes);
-    bytes = bytes << (32 - 4 * count) << (32 - 4 * count);
-    bytes = (bytes * (10 << 8 | 1) >> 8U) & 0x00ff00ff00ff00ffU;
-    bytes = (bytes * (100 << 16 | 1) >> 16U) & 0x0000ffff0000ffffU;
-    return {count, bytes * (10'000ULL << 32U | 1U) >> 32U};
+template <class Value>
+void put(Job& job, size_t offset, Value value) {
+    static_assert(sizeof value == sizeof(uint64_t));
+    std::memcpy(reinterpret_cast<char*>(&job) + offset, &value, sizeof value);
 }
+
+/// Eight bytes of text. Nothing here takes a branch, since the lengths of numbers cannot be predicted.
+class Digits {
+public:
+    [[gnu::always_inline]] explicit Digits(const char* text) {
+        // If GCC sees the constants, it spends an instruction on each.
+        asm("" : "+r"(k_));
+        bytes_ = load<uint64_t>(text) ^ k_->zeros;
+        others_ = ((bytes_ + k_->past_nine) | bytes_) & k_->top_bits;
+    }
+
+    /// Whether they start with one to seven digits, which the rest assumes.
+    bool are_few() const { return others_ != 0 && (others_ & 0x80U) == 0; }
+    size_t count() const { return end_bit() / 8; }
+    uint64_t as_whole() const { return value_of(bytes_ << (71 - end_bit())); }
+    /// In units of 1e-8.
+    uint64_t as_fraction() const { return value_of(bytes_ & (others_ ^ (others_ - 1)) >> 8U); }
+
+private:
+    static constexpr struct Constants {
+        uint64_t zeros, past_nine, top_bits, low_bytes, low_pairs, ten_thousand;
+    } kConstants{'0' * kEach,         0x76 * kEach,        0x80 * kEach,
+                 0x00ff00ff00ff00ffU, 0x0000ffff0000ffffU, 10'000ULL << 32U | 1U};
+
+    unsigned end_bit() const { return static_cast<unsigned>(std::countr_zero(others_)); }
+    uint64_t value_of(uint64_t bytes) const {
+        bytes = (bytes * (10 << 8 | 1) >> 8U) & k_->low_bytes;
+        bytes = (bytes * (100 << 16 | 1) >> 16U) & k_->low_pairs;
+        return bytes * k_->ten_thousand >> 32U;
+    }
+
+    const Constants* k_ = &kConstants;
+    uint64_t bytes_, others_;
+};
 
 /// A value, and its end, which is null if there is none.
 using Number = std::pair<double, const char*>;
 
 [[gnu::noinline]] Number long_number_at(const char* text, const char* end) {
+    if (text >= end || *text < '0' || *text > '9') return {0, nullptr};
     double number = 0;
     const auto [after, fault] = std::from_chars(text, end, number, std::chars_format::fixed);
     return {number, fault == std::errc() && after[-1] != '.' ? after : nullptr};
 }
 
-/// `whole` ends at a point.
-[[gnu::always_inline]] inline Number decimal_at(const char* text, const char* end, Digits whole) {
-    const Digits fraction = digits_at(text + whole.count + 1);
-    if (fraction.count % 8 == 0) return long_number_at(text, end);
+/// Digits with an optional fraction, as JSON allows them. They may run past `end`.
+[[gnu::always_inline]] inline Number plain_number_at(const char* text, const char* end) {
+    if (text[0] == '0' && text[1] >= '0' && text[1] <= '9') [[unlikely]]
+        return {0, nullptr};
+    const Digits whole(text);
+    if (!whole.are_few()) [[unlikely]]
+        return long_number_at(text, end);
+    const char* const point = text + whole.count();
+    if (*point != '.') return {static_cast<double>(static_cast<int64_t>(whole.as_whole())), point};
+    const Digits fraction(point + 1);
+    if (!fraction.are_few()) [[unlikely]]
+        return long_number_at(text, end);
     // Both numbers are exact, so the one rounding gives the nearest double.
-    const int64_t power = kPowers[fraction.count];
-    const int64_t digits = static_cast<int64_t>(whole.value) * power + static_cast<int64_t>(fraction.value);
-    return {static_cast<double>(digits) / static_cast<double>(power), text + whole.count + 1 + fraction.count};
+    const auto units = static_cast<int64_t>(whole.as_whole() * 100'000'000 + fraction.as_fraction());
+    return {static_cast<double>(units) / 1e8, point + 1 + fraction.count()};
 }
 
 constexpr auto kHundredths = [] {
@@ -110,23 +134,6 @@ constexpr auto kHundredths = [] {
     for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i) / 100;
     return values;
 }();
-
-/// `text` starts with "0.". Most shares are whole percentages.
-[[gnu::always_inline]] inline Number share_at(const char* text, const char* end) {
-    const auto digit = [&](size_t at) { return static_cast<unsigned char>(text[at]) - size_t{'0'}; };
-    const size_t second = digit(3) < 10 ? 1 : 0;
-    if (digit(2) >= 10 || digit(3 + second) < 10) return decimal_at(text, end, {1, 0});
-    return {kHundredths[10 * digit(2) + second * digit(3)], text + 3 + second};
-}
-
-/// Digits with an optional fraction, as JSON allows them. They may run past `end`.
-[[gnu::always_inline]] inline Number plain_number_at(const char* text, const char* end) {
-    const Digits whole = digits_at(text);
-    if (whole.count == 0 || (text[0] == '0' && whole.count > 1)) return {0, nullptr};
-    if (whole.count == 8) return long_number_at(text, end);
-    if (text[whole.count] == '.') return decimal_at(text, end, whole);
-    return {static_cast<double>(static_cast<int64_t>(whole.value)), text + whole.count};
-}
 
 /// Copies printable ASCII without a quote or an escape, eight bytes at a time. Gives its end, which may be past `end`.
 const char* copy_name(const char* text, const char* end, char* name) {
@@ -185,18 +192,21 @@ RecordShapes::Fixed::Fixed(std::string_view text) : size(text.copy(bytes.data(),
 }
 
 [[gnu::always_inline]] inline const char* RecordShapes::take(const Blank& blank, const char* text, const char* end,
-                                                             char*& names, Filled& filled) {
-    const Field& field = *blank.field;
-    filled.offset = field.offset;
-    if (field.kind == Field::kShare && text[0] == '0' && text[1] == '.') {
-        const auto [number, after] = share_at(text, end);
-        filled.bits = std::bit_cast<uint64_t>(number);
-        return after != nullptr && after < end && *after == blank.after ? after : nullptr;
+                                                             char*& names, Job& job) {
+    const Field& field = blank.field;
+    const auto digit = [&](size_t at) { return static_cast<unsigned char>(text[at]) - size_t{'0'}; };
+    // Most shares are whole percentages.
+    if (field.kind == Field::kShare && std::memcmp(text, "0.", 2) == 0 && digit(2) < 10) {
+        const size_t second = digit(3) < 10 ? 1 : 0;
+        if (const char* const after = text + 3 + second; after < end && *after == blank.after) [[likely]] {
+            put(job, field.offset, kHundredths[10 * digit(2) + second * digit(3)]);
+            return after;
+        }
     }
     if (field.kind == Field::kName) {
         const char* const after = copy_name(text, end, names);
         if (after == text || after >= end) return nullptr;
-        filled.bits = reinterpret_cast<uintptr_t>(names);
+        put(job, field.offset, names);
         names += after - text;
         *names++ = '\0';
         return after;
@@ -204,10 +214,10 @@ RecordShapes::Fixed::Fixed(std::string_view text) : size(text.copy(bytes.data(),
     auto [number, after] = plain_number_at(text, end);
     if (after == nullptr || after >= end || *after != blank.after) return nullptr;
     number *= blank.multiplier;
-    if (blank.divisor != 1) number /= blank.divisor;
-    filled.bits =
-        field.kind == Field::kTime ? static_cast<uint64_t>(from_seconds(number)) : std::bit_cast<uint64_t>(number);
-    return number >= field.least && number <= field.most ? after : nullptr;
+    if (blank.divisor > 1) number /= blank.divisor;
+    if (number < field.least || number > field.most) return nullptr;
+    field.kind == Field::kTime ? put(job, field.offset, from_seconds(number)) : put(job, field.offset, number);
+    return after;
 }
 
 void RecordShapes::learn(std::string_view text, const Job& job) {
@@ -220,10 +230,10 @@ void RecordShapes::learn(std::string_view text, const Job& job) {
     Step** link = &first_step_;
     const auto add_step = [&](const Fixed& fixed, const Blank& blank, bool last) -> Step& {
         const auto same = [&](const Step& step) {
-            return step.fixed == fixed && step.blank == blank && (step.job != nullptr) == last;
+            return step.fixed == fixed && step.blank == blank && step.last == last;
         };
         while (*link != nullptr && !same(**link)) link = &(*link)->other;
-        if (*link == nullptr) *link = &steps_.emplace_back(Step{fixed, blank});
+        if (*link == nullptr) *link = &steps_.emplace_back(Step{.fixed = fixed, .blank = blank, .last = last});
         Step& step = **link;
         link = &step.next;
         return step;
@@ -233,14 +243,15 @@ void RecordShapes::learn(std::string_view text, const Job& job) {
     const auto add_steps = [&](const char* fixed_to, const Blank& blank) -> Step& {
         std::string_view fixed(fixed_from, fixed_to);
         for (; fixed.size() > Fixed::kLongest; fixed.remove_prefix(Fixed::kLongest)) add_step(Fixed(fixed), {}, false);
-        return add_step(Fixed(fixed), blank, blank.field == nullptr);
+        return add_step(Fixed(fixed), blank, blank.field.kind == Field::kNone);
     };
+    uint64_t blanks = 0;
     each_scalar(text, [&](const std::string& path, std::string_view value, bool quoted) {
-        const auto* field = std::ranges::find(kFields, path, &Field::path);
-        if (field == kFields.end()) return;
-        const bool is_name = field->kind == Field::kName;
+        const auto* known = std::ranges::find(kFields, path, &Known::path);
+        if (known == kFields.end()) return;
+        const bool is_name = known->field.kind == Field::kName;
         if (quoted != (is_name || path.starts_with(kRequests))) return;
-        Blank blank{field};
+        Blank blank{known->field};
         // A quantity's suffix stays in the fixed text.
         const std::string suffix(
             is_name ? "" : value.substr(std::min(value.find_first_not_of("0123456789."), value.size())));
@@ -253,50 +264,55 @@ void RecordShapes::learn(std::string_view text, const Job& job) {
         }
         const char* const end = value.data() + value.size() - suffix.size();
         blank.after = *end;
-        Filled unused{};
+        Job unused;
         char* names = names_.data();
         if (take(blank, value.data(), line_end, names, unused) != end) return;
         add_steps(value.data(), blank);
         fixed_from = end;
+        blanks |= uint64_t{1} << blank.field.offset / sizeof(uint64_t);
     });
-    add_steps(line_end, {}).job = keep(job);
+    add_steps(line_end, {}).rest = rest_of(job, blanks);
 }
 
-const Job* RecordShapes::keep(Job job) {
+std::vector<RecordShapes::Word> RecordShapes::rest_of(Job job, uint64_t blanks) {
     for (const auto text : {&Job::id, &Job::power_policy, &Job::node_selector, &Job::tolerations, &Job::namespace_name,
                             &Job::workload_id, &Job::workload_type, &Job::pod_role}) {
         if (job.*text != nullptr) job.*text = job_texts_.emplace_back(job.*text).c_str();
     }
-    return &jobs_.emplace_back(job);
+    using Words = std::array<uint64_t, sizeof(Job) / sizeof(uint64_t)>;
+    const auto own = std::bit_cast<Words>(job), defaults = std::bit_cast<Words>(default_job());
+    std::vector<Word> rest;
+    for (size_t i = 0; i < own.size(); ++i) {
+        if (own[i] != defaults[i] && (blanks >> i & 1U) == 0) rest.push_back({i * sizeof(uint64_t), own[i]});
+    }
+    return rest;
 }
 
 bool RecordShapes::match(std::string_view text, Job& job) {
     if (text.size() > kLongestShape) return false;
-    // The parser refuses a repeated key, so each field comes at most once.
-    std::array<Filled, kFields.size()> filled;
-    Filled* unfilled = filled.data();
     char* names = names_.data();
     const char* at = text.data();
     const char* const end = at + text.size();
     for (const Step* step = first_step_; step != nullptr;) {
-        const char* after = step->fixed.size <= static_cast<size_t>(end - at) && step->fixed.starts(at)
-                                ? at + step->fixed.size
-                                : nullptr;
-        if (after != nullptr && step->blank.field != nullptr) {
-            after = take(step->blank, after, end, names, *unfilled);
-            unfilled += after != nullptr ? 1 : 0;
-        } else if (step->job != nullptr) {
-            if (after == end) {
-                job = *step->job;
-                for (const Filled& each : std::span(filled.data(), unfilled))
-                    std::memcpy(reinterpret_cast<char*>(&job) + each.offset, &each.bits, sizeof each.bits);
+        if (step->fixed.starts(at)) [[likely]] {
+            const char* after = at + step->fixed.size;
+            if (step->blank.field.kind != Field::kNone) {
+                after = take(step->blank, after, end, names, job);
+            } else if (step->last && after == end) {
+                for (const Word& word : step->rest) put(job, word.offset, word.bits);
                 return true;
+            } else if (step->last || after > end) {
+                after = nullptr;
             }
-            after = nullptr;
+            if (after != nullptr) [[likely]] {
+                at = after;
+                step = step->next;
+                continue;
+            }
         }
-        at = after != nullptr ? after : at;
-        step = after != nullptr ? step->next : step->other;
+        step = step->other;
     }
+    job = default_job();
     return false;
 }
 

@@ -109,7 +109,7 @@ TEST(RecordShapes, OnlyValuesMayDiffer) {
     Job job = default_job();
     std::string buffer;
     const auto padded = [&](const std::string& text) {
-        return std::string_view(buffer = text + std::string(32, '7')).substr(0, text.size());
+        return std::string_view(buffer = text + std::string(64, '7')).substr(0, text.size());
     };
     shapes.learn(padded(R"({"jobId":"a","podTemplate":{"requests":{"memory":"1Gi"}}})"), job);
     ASSERT_TRUE(shapes.match(padded(R"({"jobId":"other","podTemplate":{"requests":{"memory":"2.5Gi"}}})"), job));
