@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -11,8 +12,9 @@
 
 namespace joulie::core {
 
-/// Amounts are rounded down to five significant bits, from 1/16 up to 3,712, or else to zero. So there are at most 255
-/// rungs, and a change of room touches only those that it crosses.
+/// An amount gets a rung of its own if it is zero, or has up to five significant bits and is from 1/16 to 3,712. So
+/// there are at most 255 rungs. A change of room touches those that it crosses, so other amounts share rungs of two
+/// bits.
 class Ladder {
 public:
     struct Rung {
@@ -35,18 +37,24 @@ public:
             rungs_[i + 1].nodes[node / kBlock] ^= bit_of(node);
     }
 
-    /// The rung for an amount that is not negative. It lives until the next call.
+    /// The highest rung up to an amount that is not negative. It lives until the next call.
     const Rung& rung_for(float amount) {
         const Rung& rung = rungs_[height_of(amount)];
-        return rung.amount == amount || rung.amount == rounded_down(amount) ? rung : add_rung(rounded_down(amount));
+        if (rung.amount == amount) [[likely]]
+            return rung;
+        const float wanted = rounded_down(amount, kBits) == amount ? amount : rounded_down(amount, kSharedBits);
+        return rung.amount >= wanted ? rung : add_rung(wanted);
     }
 
 private:
-    static constexpr int kDroppedBits = 19;
+    static constexpr int kBits = 5;
+    static constexpr int kSharedBits = 2;
+    static constexpr int kDroppedBits = FLT_MANT_DIG - kBits;
 
     static uint32_t key_of(float amount) { return std::bit_cast<uint32_t>(amount) >> kDroppedBits; }
-    static float rounded_down(float amount) {
-        return amount < 0.0625F ? 0 : std::bit_cast<float>(key_of(std::min(amount, 3712.0F)) << kDroppedBits);
+    static float rounded_down(float amount, int bits) {
+        const uint32_t kept = ~uint32_t{0} << (FLT_MANT_DIG - bits);
+        return amount < 0.0625F ? 0 : std::bit_cast<float>(std::bit_cast<uint32_t>(std::min(amount, 3712.0F)) & kept);
     }
     size_t height_of(float amount) const { return heights_[key_of(amount)]; }
     const Rung& add_rung(float amount);

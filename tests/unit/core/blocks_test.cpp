@@ -31,7 +31,7 @@ TEST(Ladder, HoldsTheNodesWithEachAmountAsRoomChangesAndNodesAndRungsAreAdded) {
         const Ladder::Rung& rung = ladder.rung_for(asked);
         rungs.insert(rung.amount);
         ASSERT_LE(rung.amount, asked);
-        ASSERT_TRUE(asked < 0.0625F || asked > 3712 || asked < rung.amount * 17 / 16) << asked;
+        ASSERT_TRUE(asked < 0.0625F || asked > 3712 || asked < rung.amount * 1.5F) << asked;
         ASSERT_EQ(rung.nodes.size(), (nodes + kBlock - 1) / kBlock);
         for (uint32_t node = 0; node < rung.nodes.size() * kBlock; ++node)
             ASSERT_EQ((rung.nodes[node / kBlock] & bit_of(node)) != 0, node < nodes && room[node] >= rung.amount);
