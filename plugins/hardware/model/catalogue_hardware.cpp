@@ -157,14 +157,20 @@ uint32_t CatalogueHardware::open_cpu(const PartRequest& request, Part& part) {
     if (sockets > 0) part.sockets = sockets;
     const double cores = request.cores > 0 ? request.cores : static_cast<double>(sockets) * cpu.cores_per_socket;
     if (cores > 0) part.cores = cores;
-    return static_cast<uint32_t>(2 * (open_cpus_.size() - 1) + JOULIE_CPU);
+    cpu_models_.push_back(cpu.model);
+    return static_cast<uint32_t>(2 * (cpu_models_.size() - 1) + JOULIE_CPU);
 }
 
 uint32_t CatalogueHardware::open_gpu(const PartRequest& request, Part& part) {
     GpuEntry& gpu = *open_gpus_.emplace_back(std::make_unique<GpuEntry>(gpu_for(request)));
     override_gpu(gpu, Value(request.profile));
     describe(gpu, part);
-    return static_cast<uint32_t>(2 * (open_gpus_.size() - 1) + JOULIE_GPU);
+    gpu_models_.push_back(gpu.model);
+    return static_cast<uint32_t>(2 * (gpu_models_.size() - 1) + JOULIE_GPU);
+}
+
+void CatalogueHardware::evaluate_rows(uint32_t handle, const DeviceBatch& batch) const {
+    for (uint32_t row = 0; row < batch.count; ++row) evaluate_row(handle, batch, row);
 }
 
 }  // namespace joulie::hardware

@@ -35,30 +35,34 @@ private:
     uint32_t open_cpu(const PartRequest& request, Part& part);
     uint32_t open_gpu(const PartRequest& request, Part& part);
 
+    void evaluate_row(uint32_t handle, const DeviceBatch& batch, uint32_t row) const;
+    void evaluate_rows(uint32_t handle, const DeviceBatch& batch) const;
+
+    // A handle is 2 * index + kind.
+    std::vector<CpuModel> cpu_models_;
+    std::vector<GpuModel> gpu_models_;
     Host host_;
     Catalogue catalogue_;
-    // They stay in place, since the host keeps pointers to their strings. A handle is 2 * index + kind.
+    // They stay in place, since the host keeps pointers to their strings.
     std::vector<std::unique_ptr<CpuEntry>> open_cpus_;
     std::vector<std::unique_ptr<GpuEntry>> open_gpus_;
 };
 
-/// Here, so that it is inlined into the function that the host calls.
+[[gnu::always_inline]] inline void CatalogueHardware::evaluate_row(uint32_t handle, const DeviceBatch& batch,
+                                                                   uint32_t row) const {
+    const OperatingPoint point =
+        handle % 2 == JOULIE_CPU
+            ? operate(cpu_models_[handle / 2], batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row],
+                      batch.thermal_throttle[row])
+            : operate(gpu_models_[handle / 2], batch.utilization[row], batch.cap_w[row], batch.thermal_throttle[row]);
+    batch.power_w[row] = point.power_w;
+    batch.speed[row] = point.speed;
+    batch.saturated[row] = point.saturated ? 1 : 0;
+}
+
+/// Here, so that it is inlined into the function that the host calls, nearly always for one row.
 [[gnu::always_inline]] inline void CatalogueHardware::evaluate(uint32_t handle, const DeviceBatch& batch) {
-    const auto give = [&](uint32_t row, OperatingPoint point) {
-        batch.power_w[row] = point.power_w;
-        batch.speed[row] = point.speed;
-        batch.saturated[row] = point.saturated ? 1 : 0;
-    };
-    if (handle % 2 == JOULIE_CPU) {
-        const CpuModel& cpu = open_cpus_[handle / 2]->model;
-        for (uint32_t row = 0; row < batch.count; ++row)
-            give(row, operate(cpu, batch.utilization[row], batch.cap_w[row], batch.frequency_limit[row],
-                              batch.thermal_throttle[row]));
-    } else {
-        const GpuModel& gpu = open_gpus_[handle / 2]->model;
-        for (uint32_t row = 0; row < batch.count; ++row)
-            give(row, operate(gpu, batch.utilization[row], batch.cap_w[row], batch.thermal_throttle[row]));
-    }
+    batch.count == 1 ? evaluate_row(handle, batch, 0) : evaluate_rows(handle, batch);
 }
 
 class CpuCatalogue : public CatalogueHardware {

@@ -17,18 +17,20 @@ struct CurvePoint {
 /// Sorted by load, from 0 to 1.
 using Curve = std::vector<CurvePoint>;
 
+/// The start of the segment that holds this load, or of the nearest.
+[[gnu::noinline]] inline const CurvePoint* find_segment(const Curve& curve, double load) {
+    return &*std::ranges::upper_bound(curve.begin() + 1, curve.end() - 1, load, {}, &CurvePoint::load) - 1;
+}
+
+/// `load` is from 0 to 1.
 [[gnu::always_inline]] inline double interpolate_w(const Curve& curve, double load) {
     // Most curves have even steps, so this guess is nearly always right.
-    const int last = static_cast<int>(curve.size()) - 1;
-    int above = std::min(last, 1 + static_cast<int>(std::min(1.0, std::max(0.0, load)) * last));
-    while (above > 1 && curve[above - 1].load > load) [[unlikely]] {
-            --above;
-        }
-    while (above < last && curve[above].load <= load) [[unlikely]] {
-            ++above;
-        }
-    const CurvePoint& low = curve[above - 1];
-    const CurvePoint& high = curve[above];
+    const int steps = static_cast<int>(curve.size()) - 1;
+    const CurvePoint* start =
+        &curve[std::min(static_cast<unsigned>(static_cast<int>(load * steps)), static_cast<unsigned>(steps - 1))];
+    if (load < start[0].load || load >= start[1].load) [[unlikely]]
+        start = find_segment(curve, load);
+    const CurvePoint &low = start[0], &high = start[1];
     return low.power_w + (high.power_w - low.power_w) * ((load - low.load) / (high.load - low.load));
 }
 

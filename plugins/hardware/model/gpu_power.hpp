@@ -67,9 +67,8 @@ inline double kept_share(double scalable_w, double allowed_w, double unhindered_
     return least_w / scalable_w * std::pow(sum, -softness);
 }
 
-/// The point of a board that would draw `uncapped_w` under its default limit.
-inline OperatingPoint capped(const GpuModel& gpu, double uncapped_w, double cap_w, double thermal_throttle) {
-    if ((cap_w >= gpu.max_w && thermal_throttle <= 0) || uncapped_w <= 0) return {uncapped_w, 1, false};
+[[gnu::noinline]] inline OperatingPoint hindered(const GpuModel& gpu, double uncapped_w, double cap_w,
+                                                 double thermal_throttle) {
     const double static_w = std::min(gpu.response.static_w, 0.9 * uncapped_w);
     const double scalable_w = uncapped_w - static_w;
     const double reach = std::max(gpu.response.reach, uncapped_w / gpu.max_w);
@@ -83,7 +82,15 @@ inline OperatingPoint capped(const GpuModel& gpu, double uncapped_w, double cap_
     return {power_w(share), throughput(gpu.response, share), power_w(kLeastShare) > cap_w};
 }
 
-inline OperatingPoint operate(const GpuModel& gpu, double utilization, double cap_w, double thermal_throttle) {
+/// The point of a board that would draw `uncapped_w` under its default limit.
+[[gnu::always_inline]] inline OperatingPoint capped(const GpuModel& gpu, double uncapped_w, double cap_w,
+                                                    double thermal_throttle) {
+    if ((cap_w >= gpu.max_w && thermal_throttle <= 0) || uncapped_w <= 0) return {uncapped_w, 1, false};
+    return hindered(gpu, uncapped_w, cap_w, thermal_throttle);
+}
+
+[[gnu::always_inline]] inline OperatingPoint operate(const GpuModel& gpu, double utilization, double cap_w,
+                                                     double thermal_throttle) {
     return capped(gpu, gpu.idle_w + (gpu.max_w - gpu.idle_w) * utilization, cap_w, thermal_throttle);
 }
 
