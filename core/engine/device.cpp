@@ -57,6 +57,7 @@ void Device::move_controls(const joulie_part& part, double elapsed_s) {
         if (std::abs(cap_w - target_cap_w) <= kCapSnapW) cap_w = target_cap_w;
     }
     if (throttle != target_throttle) throttle = ramped(throttle, target_throttle, elapsed_s, part.ramp_s);
+    aim(target_cap_w, target_throttle);
 }
 
 OperatingPoint Device::moving_point(const DeviceModel& model, bool cap_binds) const {
@@ -103,7 +104,7 @@ Duration Device::step_when_hot(const DeviceModel& model, Duration step) const {
     if (now_c > part.throttle_full_c) {
         return balance < part.throttle_full_c - tolerance_c ? cross(part.throttle_full_c) : step;
     }
-    return std::abs(balance - now_c) < tolerance_c && !controls_move() ? kNever : step;
+    return std::abs(balance - now_c) < tolerance_c && !controls_move ? kNever : step;
 }
 
 }  // namespace joulie::core

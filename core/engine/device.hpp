@@ -67,6 +67,7 @@ struct alignas(kCacheLine) Device : Lags {
     uint8_t work_class = JOULIE_NO_WORK_CLASS;
     bool classes_differ = false;
 
+    bool controls_move = false;  ///< Its cap or its throttle is not at its target.
     bool saturated = false;
     double speed = 1;
     Time next_step = kNever;  ///< When its operating point must be worked out again.
@@ -79,9 +80,16 @@ struct alignas(kCacheLine) Device : Lags {
     }
     double energy_j_at(Time now) const { return energy_j + power_w * seconds_until(now); }
 
+    /// Once it is settled.
+    void aim(double cap_target_w, double throttle_target) {
+        target_cap_w = cap_target_w;
+        target_throttle = throttle_target;
+        controls_move = cap_w != target_cap_w || throttle != target_throttle;
+    }
+
     /// Moves `since` to `now`. To look without changing anything, settle a copy.
     [[gnu::always_inline]] void settle(const DeviceModel& model, Time now) {
-        if (controls_move()) [[unlikely]]
+        if (controls_move) [[unlikely]]
             move_controls(model.part, to_seconds(now - since));
         if (now == since) return;
         energy_j = energy_j_at(now);
@@ -91,7 +99,7 @@ struct alignas(kCacheLine) Device : Lags {
 
     /// Unless `cap_binds`, a cap that is settling takes no steps, and stands at the lowest that it will be.
     OperatingPoint operating_point(const DeviceModel& model, bool cap_binds) const {
-        if (cap_binds || throttle != target_throttle || model.is_hot(rise_c)) [[unlikely]] {
+        if (cap_binds || (controls_move && throttle != target_throttle) || model.is_hot(rise_c)) [[unlikely]] {
             // Copied by members, so that the usual point can stay in registers.
             const auto [setpoint, step] = moving_point(model, cap_binds);
             return {{setpoint.cap_w, setpoint.frequency_limit, setpoint.thermal_throttle}, step};
@@ -110,9 +118,6 @@ struct alignas(kCacheLine) Device : Lags {
 
 private:
     double seconds_until(Time now) const { return static_cast<double>(now - since) * 1e-6; }
-    bool controls_move() const {
-        return std::islessgreater(cap_w, target_cap_w) || std::islessgreater(throttle, target_throttle);
-    }
     void move_controls(const joulie_part& part, double elapsed_s);
     OperatingPoint moving_point(const DeviceModel& model, bool cap_binds) const;
     Duration step_when_hot(const DeviceModel& model, Duration step) const;

@@ -93,7 +93,8 @@ Device& Physics::touch(uint32_t node, uint32_t index) {
 
 void Physics::set_cap(uint32_t node, uint32_t index, double cap_w) {
     if (device(node, index).target_cap_w == cap_w) return;
-    touch(node, index).target_cap_w = cap_w;
+    Device& capped = touch(node, index);
+    capped.aim(cap_w, capped.target_throttle);
     NodeRun& run = nodes_[node];
     const Duration to_rest = from_seconds(std::min(kTimeConstantsToRest * run.model->of(index).part.cap_tau_s, 1e11));
     run.caps_rest_at = std::max(run.caps_rest_at, now() + to_rest);
@@ -101,7 +102,7 @@ void Physics::set_cap(uint32_t node, uint32_t index, double cap_w) {
 }
 
 void Physics::set_throttle(uint32_t node, double throttle) {
-    if (nodes_[node].cpu.target_throttle != throttle) touch(node, 0).target_throttle = throttle;
+    if (nodes_[node].cpu.target_throttle != throttle) touch(node, 0).aim(nodes_[node].cpu.target_cap_w, throttle);
 }
 
 void Physics::set_power_state(uint32_t node, uint8_t state) {
@@ -186,7 +187,8 @@ template <uint32_t kKind>
                                      ? model.ask(device.load, device.work_class, point.setpoint)
                                      : model.recall(device.load, device.work_class, point.setpoint, false);
     // Most caps never slow their device, and need no steps as they settle. Those that may are asked about again.
-    if (device.cap_w != device.target_cap_w && (answer.speed != 1 || answer.saturated)) [[unlikely]]
+    if (device.controls_move && device.cap_w != device.target_cap_w && (answer.speed != 1 || answer.saturated))
+        [[unlikely]]
         std::tie(answer, point.step) = ask_as_cap_binds(model, device);
     if (run.power_state == JOULIE_ASLEEP) [[unlikely]] {
         const int64_t microwatts = kKind == JOULIE_CPU ? millionths(run.type().info.sleep_w) : 0;

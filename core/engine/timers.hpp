@@ -26,8 +26,10 @@ public:
 
     /// `kNever` clears it.
     void set(uint32_t node, Time time) {
-        for (size_t rank = 0; rank < size_; ++rank) {
-            if (soon_[rank].node == node) take_out(rank);
+#pragma GCC unroll 8
+        for (size_t rank = 0; rank < kMostSoon; ++rank) {
+            if (soon_[rank].node == node && rank < size_) [[unlikely]]
+                take_out(rank);
         }
         const Timer timer{time, node};
         const bool is_soon = size_ > 0 && timer < soon_[size_ - 1];
@@ -39,6 +41,8 @@ public:
     void prefetch(uint32_t node) const { later_.prefetch(node); }
 
 private:
+    static constexpr size_t kMostSoon = 2 * kKnown - 1;
+
     struct Timer {
         Time time = kNever;
         uint32_t node = 0;
@@ -47,7 +51,8 @@ private:
     };
 
     void take_out(size_t rank) {
-        for (; rank < size_; ++rank) soon_[rank] = soon_[rank + 1];
+#pragma GCC unroll 8
+        for (; rank < kMostSoon; ++rank) soon_[rank] = soon_[rank + 1];
         --size_;
     }
 
@@ -55,7 +60,7 @@ private:
         size_t rank = size_++;
         for (; rank > 0 && timer < soon_[rank - 1]; --rank) soon_[rank] = soon_[rank - 1];
         soon_[rank] = timer;
-        if (size_ < soon_.size()) return;
+        if (size_ <= kMostSoon) return;
         const Timer last = std::exchange(soon_[--size_], {});
         later_.set(last.node, last.time);
     }
@@ -69,7 +74,7 @@ private:
     }
 
     /// In order, and none after any of `later_`. Those from `size_` on are not set.
-    std::array<Timer, 2 * kKnown> soon_;
+    std::array<Timer, kMostSoon + 1> soon_;
     size_t size_ = 0;
     Tournament later_;
 };
