@@ -20,11 +20,11 @@ Lines::Lines(std::string path, Host host)
     : path_(std::move(path)), host_(host), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
     if (!file_) throw InputError(path_ + ": cannot open it: " + std::generic_category().message(errno));
     refill();
-    const std::string_view start(buffer_.data(), end_);
+    const std::string_view start(buffer_.data() + begin_, end_ - begin_);
     if (start.find('\0') != std::string_view::npos) {
         throw InputError(path_ + ": this is UTF-16 or binary data; save it as UTF-8 text");
     }
-    if (start.find('\n') == std::string_view::npos && start.find('\r') < end_ - 1) line_end_ = '\r';
+    if (start.find('\n') == std::string_view::npos && start.find('\r') < start.size() - 1) line_end_ = '\r';
 }
 
 bool Lines::next(std::string_view& line) {
@@ -54,10 +54,14 @@ bool Lines::next(std::string_view& line) {
 void Lines::fail(const std::string& message) const { throw InputError(place() + ": " + message); }
 
 void Lines::refill() {
-    end_ -= begin_;
-    if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_);
-    begin_ = 0;
-    buffer_.resize(std::max(buffer_.size(), end_ + kBlock + kPadding));
+    // Some processors copy four times as slowly to just past the start of a page, so a block starts on a cache line.
+    constexpr size_t kCacheLine = 64;
+    const size_t left = end_ - begin_;
+    buffer_.resize(std::max(buffer_.size(), kCacheLine + left + kBlock + kPadding));
+    const size_t gap = -reinterpret_cast<uintptr_t>(buffer_.data() + left) % kCacheLine;
+    std::memmove(buffer_.data() + gap, buffer_.data() + begin_, left);
+    begin_ = gap;
+    end_ = gap + left;
     const int count = gzread(file_.get(), buffer_.data() + end_, kBlock);
     int fault = Z_OK;
     gzerror(file_.get(), &fault);
