@@ -25,6 +25,8 @@ set(JOULIE_SANITIZE "" CACHE STRING "Clang's sanitizers to build with, such as a
 add_compile_options(-Wall -Wextra "$<$<BOOL:${JOULIE_WERROR}>:-Werror>")
 # No fused multiply-add, so that results are the same with any vector instructions. The other two let loops vectorise.
 add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+# A call into a shared library takes one jump instead of two.
+add_compile_options(-fno-plt)
 # GCC 12 warns falsely about std::string concatenation (its bug 105651).
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 
@@ -36,6 +38,17 @@ if(JOULIE_SANITIZE)
   string(APPEND CMAKE_C_STANDARD_LIBRARIES " -Wl,-z,undefs")
   string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -Wl,-z,undefs")
 endif()
+
+# A job passes through many small functions in many files, so those of one program or plugin are optimised as one.
+function(optimise_as_one)
+  # Pairing scalars into vectors costs time: a wide load must wait for the narrow stores before it to reach the cache.
+  set(options -flto=auto -fno-tree-slp-vectorize -DBOOST_DISABLE_ASSERTS
+    --param=large-function-growth=400 --param=inline-unit-growth=200
+    --param=max-inline-insns-auto=120 --param=max-inline-insns-single=300)
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}")
+  endif()
+endfunction()
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -15,14 +15,8 @@ target_link_libraries(joulie-core
   PUBLIC joulie::sdk fmt::fmt
   PRIVATE Boost::program_options nlohmann_json::nlohmann_json PkgConfig::xxhash PkgConfig::yaml Threads::Threads
           ${CMAKE_DL_LIBS})
-# An event passes through many small functions in many files, so those are optimised as one.
 file(GLOB hot CONFIGURE_DEPENDS "engine/*.cpp" "scheduler/*.cpp" "cluster/node_type.cpp" "results/job_stats.cpp")
-# Pairing scalars into vectors costs time here: a wide load must wait for the narrow stores before it to reach the cache.
-set(hot_options -flto=auto -fno-tree-slp-vectorize
-  --param=large-function-growth=400 --param=inline-unit-growth=200
-  --param=max-inline-insns-auto=120 --param=max-inline-insns-single=300)
-set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS
-  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${hot_options}>")
+optimise_as_one(${hot})
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::xxhash)

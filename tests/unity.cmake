@@ -11,8 +11,6 @@ foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties("${source}" DIRECTORY core PROPERTIES UNITY_GROUP "${group}")
-  # CMake joins no source that has options of its own, and ours are for release builds.
-  set_property(SOURCE "${source}" DIRECTORY core PROPERTY COMPILE_OPTIONS)
 endforeach()
 
 set_source_files_properties(core/cli/plugins_command.cpp plugins/policy/power-compliance/tally.cpp
