@@ -12,6 +12,10 @@ hardware:
   gpu: analytic-gpu
   first: [catalogue]  # Asked before the others, so that a user's part beats a shipped one of the same name.
 
+# `run` loads these only if a scenario names them, since the libraries that they bring take longer to load than all else.
+# No hardware plugin belongs here: a search for a part would miss it.
+on_demand: [fmu, http, kubernetes, power]
+
 # Labels that a node has unless it sets them itself, as on Joulie's simulated nodes.
 labels:
   name: kubernetes.io/hostname

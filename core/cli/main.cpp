@@ -53,7 +53,8 @@ int dispatch(std::vector<std::string> words) {
     // The file to check may well lie on the path, and must not get the chance to crash this process.
     const bool checking = !words.empty() && words[0] == "plugins" && std::ranges::count(words, "check") > 0 &&
                           std::ranges::count(words, "describe") + std::ranges::count(words, "new") == 0;
-    const Registry registry(folders, checking ? Registry::kLoadNothing : Registry::kLoadAll);
+    const auto loading = !words.empty() && words[0] == kRunCommand.name ? Registry::kLoadOnDemand : Registry::kLoadAll;
+    const Registry registry(folders, checking ? Registry::kLoadNothing : loading);
     std::list<Parameters> declared;
     const std::vector<CommandInfo> commands = all_commands(registry, declared);
     if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {

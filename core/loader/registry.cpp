@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <sstream>
+#include <utility>
 
 #include "data/files.hpp"
 #include "data/formats.hpp"
@@ -22,7 +23,7 @@ std::vector<std::string> shared_objects_in(const std::string& folder) {
     return files;
 }
 
-Registry::Registry(const std::vector<std::string>& folders, Loading loading) : given_(folders) {
+Registry::Registry(const std::vector<std::string>& folders, Loading loading) : given_(folders), loading_(loading) {
     for (const std::string& folder : folders) {
         if (!fs::is_directory(folder) && !is_bundle(folder))
             throw InputError("--plugin-path: " + quote(folder) + " is not a folder or a bundle");
@@ -35,7 +36,7 @@ Registry::Registry(const std::vector<std::string>& folders, Loading loading) : g
     for (std::string& folder : given_) folder = fs::weakly_canonical(fs::absolute(folder));
 
     Problems problems;
-    if (loading == kLoadAll) load_path(problems);
+    if (loading != kLoadNothing) load_path(problems);
     problems.raise();
 }
 
@@ -63,7 +64,17 @@ void Registry::load_path(Problems& problems) {
 void Registry::load_folder(const std::string& folder, size_t rank, Problems& problems) {
     if (std::ranges::find(path_, folder) != path_.end()) return;
     path_.push_back(folder);
+    const std::string defaults = folder + "/defaults.yaml";
+    if (!defaults_ && fs::exists(defaults)) defaults_ = read_document(defaults);
+    const std::vector<Tree>& late = std::as_const(defaults_)["on_demand"].items;
     for (const std::string& file : shared_objects_in(folder)) {
+        const std::string name = fs::path(file).stem();
+        if (loading_ == kLoadOnDemand && folder == own_folder() && std::ranges::count(late, name, &Tree::text) > 0 &&
+            std::ranges::count(libraries_, name, &Library::name) == 0) {
+            on_demand_[name].file = file;
+            on_demand_[name].rank = rank;
+            continue;
+        }
         problems.attempt([&] {
             try {
                 add(Library(file, rank));
@@ -74,8 +85,17 @@ void Registry::load_folder(const std::string& folder, size_t rank, Problems& pro
             }
         });
     }
-    const std::string defaults = folder + "/defaults.yaml";
-    if (!defaults_ && fs::exists(defaults)) defaults_ = read_document(defaults);
+}
+
+const Registry::OnDemand& Registry::OnDemand::load() {
+    std::call_once(tried, [this] {
+        try {
+            library.emplace(file, rank);
+        } catch (const InputError& cause) {
+            fault = std::string("\n") + cause.what();
+        }
+    });
+    return *this;
 }
 
 void Registry::add(Library library) {
@@ -93,7 +113,11 @@ void Registry::add(Library library) {
 const Library* Registry::find(std::string_view name, const Kind& kind) const {
     const auto found = std::ranges::find_if(
         libraries_, [&](const Library& library) { return library.name() == name && library.table(kind) != nullptr; });
-    return found != libraries_.end() ? &*found : nullptr;
+    if (found != libraries_.end()) return &*found;
+    const auto late = on_demand_.find(name);
+    if (late == on_demand_.end()) return nullptr;
+    const std::optional<Library>& library = late->second.load().library;
+    return library && library->table(kind) != nullptr ? &*library : nullptr;
 }
 
 std::vector<const Library*> Registry::of_kind(const Kind& kind) const {
@@ -101,6 +125,10 @@ std::vector<const Library*> Registry::of_kind(const Kind& kind) const {
     for (const Library& library : libraries_) {
         if (find(library.name(), kind) == &library) found.push_back(&library);
     }
+    for (auto& [name, late] : on_demand_) {
+        if (late.load().library && find(name, kind) == &*late.library) found.push_back(&*late.library);
+    }
+    std::ranges::stable_sort(found, {}, [](const Library* one) { return std::pair(one->rank(), one->file()); });
     return found;
 }
 
@@ -116,7 +144,9 @@ const Library& Registry::require(const Tree& name, const Kind& kind) const {
 std::string Registry::where_it_looked() const {
     std::string list;
     for (const std::string& folder : path_) list += (list.empty() ? "" : ", ") + folder;
-    return " (looked in " + list + ")" + unusable_;
+    std::string faults = unusable_;
+    for (auto& [name, late] : on_demand_) faults += late.load().fault;
+    return " (looked in " + list + ")" + faults;
 }
 
 const Tree& Registry::defaults() const {

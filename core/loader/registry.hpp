@@ -2,6 +2,9 @@
 #pragma once
 
 #include <list>
+#include <map>
+#include <mutex>
+#include <optional>
 
 #include "data/problems.hpp"
 #include "data/tree.hpp"
@@ -13,9 +16,10 @@ std::vector<std::string> shared_objects_in(const std::string& folder);
 
 class Registry {
 public:
-    enum Loading { kLoadAll, kLoadNothing };
+    /// `kLoadOnDemand` leaves out those of the host's own plugins that the defaults list, until they are asked for.
+    enum Loading { kLoadAll, kLoadOnDemand, kLoadNothing };
 
-    /// Loads every shared object in `folders`, then in JOULIE_PLUGIN_PATH, then in the host's own folder. A folder's
+    /// Loads the shared objects in `folders`, then in JOULIE_PLUGIN_PATH, then in the host's own folder. A folder's
     /// bundles come before its own files. Of two plugins with one name and kind, the earlier is used.
     explicit Registry(const std::vector<std::string>& folders, Loading loading = kLoadAll);
 
@@ -24,7 +28,7 @@ public:
     Registry(const Registry&) = delete;
     Registry& operator=(const Registry&) = delete;
 
-    /// In the order of the path.
+    /// In the order of the path, without those that are loaded on demand.
     const std::list<Library>& libraries() const { return libraries_; }
     const char* const* path() const { return c_path_.data(); }
 
@@ -47,6 +51,17 @@ public:
     const Tree& defaults() const;
 
 private:
+    /// One of the host's own plugins, which any thread may be the first to ask for.
+    struct OnDemand {
+        std::string file;
+        size_t rank = 0;
+        std::once_flag tried;
+        std::optional<Library> library;
+        std::string fault;
+
+        const OnDemand& load();
+    };
+
     void load_path(Problems& problems);
     void load_folder(const std::string& folder, size_t rank, Problems& problems);
     void add(Library library);
@@ -55,7 +70,9 @@ private:
     std::string unusable_;            ///< Why plugins of the host's own did not load, for messages.
     std::vector<std::string> path_;
     std::vector<const char*> c_path_;
+    Loading loading_ = kLoadAll;
     std::list<Library> libraries_;
+    mutable std::map<std::string, OnDemand, std::less<>> on_demand_;
     Tree defaults_;
 };
 

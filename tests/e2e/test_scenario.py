@@ -188,11 +188,17 @@ def test_a_bad_command_line_is_refused(host, arguments, message):
     assert message in host.refusal("run", host.scenario(duration=1), *arguments)
 
 
-def test_a_missing_plugin_takes_only_its_own_ability_away(host, monkeypatch):
+@pytest.fixture
+def plugins(host, monkeypatch):
+    """The own plugins of a copy of the host, which the test then runs."""
     plugins = host.folder / "moved/lib/joulie/plugins"
     shutil.copytree(PLUGINS, plugins)
     (host.folder / "moved/bin").mkdir()
     monkeypatch.setattr("driver.BINARY", shutil.copy(BINARY, host.folder / "moved/bin"))
+    return plugins
+
+
+def test_a_missing_plugin_takes_only_its_own_ability_away(host, plugins):
     for name in ("timetable", "nvidia-gpu", "workloadgen"):
         (plugins / f"{name}.so").unlink()
 
@@ -201,6 +207,19 @@ def test_a_missing_plugin_takes_only_its_own_ability_away(host, monkeypatch):
     gpu_scenario = host.scenario(nodes=[plain_node(gpu={"model": "NVIDIA L40S"})])
     for command in (["run", CASES / "throttled.yaml"], ["run", gpu_scenario], ["workloadgen"]):
         assert f"(looked in {plugins})" in host.refusal(*command)
+
+
+def test_a_run_loads_a_plugin_with_large_libraries_only_if_the_scenario_names_it(host, plugins):
+    loaded = host.run(host.scenario(duration=1), env={"LD_DEBUG": "files"}).stderr
+    assert "/csv.so" in loaded and "/kubernetes.so" not in loaded
+    assert 'did you mean "fmu"?' in host.refusal("run", host.scenario(duration=1, facility="fmv"))
+    assert 'no policy plugin is named "fmu"' in host.refusal("run", host.scenario(duration=1, policies=["fmu"]))
+
+    shutil.copy(plugins / "fmu.so", plugins / "copy.so")
+    assert "remove one of the two" in host.refusal("run", host.scenario(duration=1))
+    (plugins / "copy.so").unlink()
+    (plugins / "fmu.so").write_text("text")
+    assert "fmu.so: cannot be loaded" in host.refusal("run", host.scenario(duration=1, facility="fmu"))
 
 
 def test_a_shared_object_that_is_no_plugin_is_refused(host):
