@@ -54,6 +54,32 @@ def test_room_points_tell_apart_blocks_whose_best_scores_are_close(host, scorer,
     assert len({row["node"].split("-")[0] for row in results.jobs("points").values()}) > 2
 
 
+@pytest.mark.parametrize("filtered", [False, True])
+@pytest.mark.parametrize("variant", ["points", "scores"])
+def test_each_pod_gets_the_best_node_that_a_plain_search_finds(host, variant, filtered):
+    rng = random.Random(1)
+    free = [rng.choice([4000, 9000, 16000, 40000]) for _ in range(200)]
+    nodes = [plain_node(f"n{i}", cpu={"cores": millicores // 1000}) for i, millicores in enumerate(free)]
+    asked = [rng.choice([1000, 2000, 8000, 12000, rng.randint(100, 9000)]) for _ in range(800)]
+    jobs = [job(f"j{i}", i, millicores / 1000, seconds=1e6, memory="1Mi") for i, millicores in enumerate(asked)]
+    keys = {"policies": ["pointed"] if filtered else [], "variants": both_ways({"plugin": "pointed", "per_core": 1})}
+    placed = host.run(host.scenario(jobs, nodes, duration=1000, **keys), "--variant", variant, *PROBE).jobs(variant)
+
+    start, sizes = 0, set()
+    for i, millicores in enumerate(asked):
+        order = [*range(start, len(free)), *range(start)]
+        found = [node for node in order if free[node] >= millicores and (node % 3 or not filtered)][:100]
+        sizes.add(len(found))
+        if not found:
+            assert placed[f"j{i}"]["node"] == ""
+            continue
+        node = int(placed[f"j{i}"]["node"][1:])
+        assert node in found and free[node] == max(free[other] for other in found), i
+        free[node] -= millicores
+        start = (found[-1] + 1) % len(free) if len(found) == 100 else start
+    assert sizes > {0, 100}, "some searches must find none, some too few and some enough"
+
+
 def test_room_points_of_a_batch_pod_go_by_reclaimed_room(host):
     # Idle services book most of the first block, and leave it nearly as much to lend as the second.
     nodes = [plain_node(name, replicas=64, labels={"pool": name}) for name in ("booked", "empty")]
