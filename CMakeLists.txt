@@ -42,11 +42,13 @@ endif()
 # A job passes through many small functions in many files, so those of one program or plugin are optimised as one.
 function(optimise_as_one)
   # Pairing scalars into vectors costs time: a wide load must wait for the narrow stores before it to reach the cache.
-  set(options -flto=auto -fno-tree-slp-vectorize -DBOOST_DISABLE_ASSERTS
+  set(options -flto=auto -fno-tree-slp-vectorize
     --param=large-function-growth=400 --param=inline-unit-growth=200
     --param=max-inline-insns-auto=120 --param=max-inline-insns-single=300)
-  if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}")
+  # A unity build joins no source that has options of its own.
+  if(NOT CMAKE_UNITY_BUILD)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS
+      "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${options}>")
   endif()
 endfunction()
 

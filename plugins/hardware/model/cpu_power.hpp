@@ -26,8 +26,7 @@ using Curve = std::vector<CurvePoint>;
 [[gnu::always_inline]] inline double interpolate_w(const Curve& curve, double load) {
     // Most curves have even steps, so this guess is nearly always right.
     const int steps = static_cast<int>(curve.size()) - 1;
-    const CurvePoint* start =
-        &curve[std::min(static_cast<unsigned>(static_cast<int>(load * steps)), static_cast<unsigned>(steps - 1))];
+    const CurvePoint* start = &curve[std::clamp(static_cast<int>(std::min(1.0, load) * steps), 0, steps - 1)];
     if (load < start[0].load || load >= start[1].load) [[unlikely]]
         start = find_segment(curve, load);
     const CurvePoint &low = start[0], &high = start[1];

@@ -245,6 +245,7 @@ void RecordShapes::learn(std::string_view text, const Job& job) {
         for (; fixed.size() > Fixed::kLongest; fixed.remove_prefix(Fixed::kLongest)) add_step(Fixed(fixed), {}, false);
         return add_step(Fixed(fixed), blank, blank.field.kind == Field::kNone);
     };
+    static_assert(sizeof(Job) <= 64 * sizeof(uint64_t));
     uint64_t blanks = 0;
     each_scalar(text, [&](const std::string& path, std::string_view value, bool quoted) {
         const auto* known = std::ranges::find(kFields, path, &Known::path);
