@@ -67,12 +67,13 @@ std::pair<std::span<Window::Block>, uint32_t> Window::list(Leg& leg, Feasible fe
     uint32_t count = 0;
     size_t block = leg.block;
     const auto note = [&](uint64_t nodes) {
-        *next = {nodes, static_cast<uint32_t>(block++)};
+        *next = {nodes, static_cast<uint32_t>(block)};
         next += nodes != 0 ? 1 : 0;
         count += count_of(nodes);
     };
     note(feasible(block) & std::exchange(leg.due, ~uint64_t{0}));
-    for (const size_t end = leg.end; count < lacking && block < end;) note(feasible(block));
+    const size_t end = leg.end;
+    for (++block; count < lacking && block < end; ++block) note(feasible(block));
     leg.block = block;
     return {{first, next}, count};
 }
