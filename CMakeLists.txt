@@ -21,6 +21,7 @@ endif()
 option(JOULIE_BUILD_TESTS "Build the tests" OFF)
 option(JOULIE_WERROR "Treat warnings as errors" OFF)
 set(JOULIE_SANITIZE "" CACHE STRING "Clang's sanitizers to build with, such as address,undefined")
+set(JOULIE_PROFILE "" CACHE STRING "`generate` or `use` GCC's profiles of real runs; scripts/profile makes them")
 
 add_compile_options(-Wall -Wextra "$<$<BOOL:${JOULIE_WERROR}>:-Werror>")
 # No fused multiply-add, so that results are the same with any vector instructions. The other two let loops vectorise.
@@ -29,6 +30,21 @@ add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 add_compile_options(-fno-plt)
 # GCC 12 warns falsely about std::string concatenation (its bug 105651).
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
+
+# Every x86-64 processor since 2011 can count bits and round in one instruction.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-march=x86-64-v2)
+endif()
+
+# docs/development/performance.md says what these two optimisations gain.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL generate)
+  add_compile_options(-fprofile-generate)
+  add_link_options(-fprofile-generate)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL use)
+  # Code that the profiled runs did not reach, or that has been edited since, is optimised as if there were no profile.
+  add_compile_options(-fprofile-use -fprofile-partial-training -Wno-missing-profile -Wno-coverage-mismatch)
+endif()
 
 if(JOULIE_SANITIZE)
   add_compile_options(-fsanitize=${JOULIE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -72,5 +88,6 @@ include(tests/unity.cmake)
 include(sdk/cmake/Packaging.cmake)
 if(JOULIE_BUILD_TESTS)
   enable_testing()
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
   add_subdirectory(tests)
 endif()

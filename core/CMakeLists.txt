@@ -37,8 +37,3 @@ target_link_libraries(joulie-host PRIVATE core-cli)
 set_target_properties(joulie-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(product joulie-host)
 install(TARGETS joulie-host DESTINATION bin)
-
-# A job passes through many small functions of these layers, so they get link-time optimisation and vectorised loops.
-set_target_properties(core-cluster core-physics core-scheduler core-engine joulie-host
-  PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
-target_compile_options(core-scheduler PRIVATE "$<$<CONFIG:Release>:-O3>")

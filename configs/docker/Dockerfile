@@ -4,7 +4,8 @@ COPY scripts/packages /packages
 RUN apt-get update && cat /packages/build*.txt | xargs apt-get install -y --no-install-recommends
 WORKDIR /source
 COPY . .
-RUN cmake --preset release && cmake --build build --target product && cmake --install build --prefix /installed
+RUN scripts/profile && cmake --preset release \
+    && cmake --build build --target product && cmake --install build --prefix /installed
 
 FROM debian:bookworm-slim
 RUN apt-get update \

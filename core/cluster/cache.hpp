@@ -5,16 +5,17 @@
 #include <sys/mman.h>
 
 #include <memory_resource>
+#include <span>
 
 namespace joulie::core {
 
-/// Asks for all of the object at once, so that the waits for its parts overlap with each other and with other work.
+/// Asks for all of the objects at once, so that the waits for their parts overlap with each other and with other work.
 template <class T>
-[[gnu::always_inline]] inline void prefetch(const T& object) {
+[[gnu::always_inline]] inline void prefetch(std::span<T> objects) {
     constexpr size_t kCacheLine = 64;
-    const char* const bytes = reinterpret_cast<const char*>(&object);
-    for (size_t offset = 0; offset < sizeof object; offset += kCacheLine) __builtin_prefetch(bytes + offset);
-    __builtin_prefetch(bytes + sizeof object - 1);
+    const char* const bytes = reinterpret_cast<const char*>(objects.data());
+    for (size_t offset = 0; offset < objects.size_bytes() + kCacheLine - 1; offset += kCacheLine)
+        __builtin_prefetch(bytes + offset);
 }
 
 /// Puts large arrays on large pages, whose addresses the processor seldom has to look up.

@@ -1,7 +1,6 @@
 // One CPU or GPU through time. Its power is constant between updates, and all else follows in closed form.
 #pragma once
 
-#include "physics/decay.hpp"
 #include "physics/device_model.hpp"
 
 namespace joulie::core {
@@ -25,9 +24,9 @@ struct Lags {
     /// Moves `since` to `now`.
     void settle(const DeviceModel& model, Time now) {
         if (now == since) return;
-        const double elapsed_s = static_cast<double>(now - std::exchange(since, now)) * 1e-6;
-        rise_c = approach(rise_c, balance_c(model), elapsed_s, thermal_tau_s(model.part));
-        average_w = approach(average_w, power_w, elapsed_s, model.part.telemetry_window_s);
+        const DeviceModel::Decay left = model.decay(now - std::exchange(since, now));
+        rise_c = balance_c(model) + (rise_c - balance_c(model)) * left.of_rise;
+        average_w = power_w + (average_w - power_w) * left.of_average;
     }
 
     /// Sets the readings as if it had always drawn this power.
@@ -41,6 +40,20 @@ struct Lags {
     }
 };
 
+/// Anything whose energy is counted: a device, or a node's platform with its components.
+struct Consumer : Lags {
+    double energy_j = 0;  ///< It holds at `since`.
+
+    bool operator==(const Consumer&) const = default;
+    double seconds_until(Time now) const { return static_cast<double>(now - since) * 1e-6; }
+    double energy_j_at(Time now) const { return energy_j + power_w * seconds_until(now); }
+
+    void settle(const DeviceModel& model, Time now) {
+        energy_j = energy_j_at(now);
+        Lags::settle(model, now);
+    }
+};
+
 /// What a hardware plugin is asked about, and for how long the answer holds.
 struct Step {
     Setpoint setpoint;
@@ -48,8 +61,7 @@ struct Step {
 };
 
 /// What changes with time holds at `since`.
-struct Device : Lags {
-    double energy_j = 0;
+struct Device : Consumer {
     /// This is the integral of power above idle over the load, since the device last had none. A pod's energy is its
     /// own load times the rise in this.
     double joules_per_load = 0;
@@ -68,7 +80,6 @@ struct Device : Lags {
     bool operator==(const Device&) const = default;
     bool controls_move() const { return cap_w != target_cap_w || throttle != target_throttle; }
     double temperature_c(const joulie_part& part) const { return part.ambient_c + rise_c; }
-    double energy_j_at(Time now) const { return energy_j + power_w * seconds_until(now); }
     double joules_per_load_at(const DeviceModel& model, Time now) const {
         if (load.total == 0) return joules_per_load;
         return joules_per_load +
@@ -79,9 +90,8 @@ struct Device : Lags {
     void settle(const DeviceModel& model, Time now) {
         if (controls_move()) move_controls(model.part, to_seconds(now - since));
         if (now == since) return;
-        energy_j = energy_j_at(now);
         joules_per_load = joules_per_load_at(model, now);
-        Lags::settle(model, now);
+        Consumer::settle(model, now);
     }
 
     /// Unless `cap_binds`, a cap that is settling takes no steps, and stands at the lowest that it will be.
@@ -100,7 +110,6 @@ struct Device : Lags {
     }
 
 private:
-    double seconds_until(Time now) const { return static_cast<double>(now - since) * 1e-6; }
     void move_controls(const joulie_part& part, double elapsed_s);
     Step moving_step(const DeviceModel& model, bool cap_binds) const;
     Duration step_when_hot(const DeviceModel& model, Duration step) const;

@@ -3,6 +3,7 @@
 
 #include "cluster/node_type.hpp"
 #include "cluster/work.hpp"
+#include "physics/decay.hpp"
 #include "physics/meter.hpp"
 
 namespace joulie::core {
@@ -35,6 +36,13 @@ public:
         bool saturated = false;
     };
 
+    /// What is left, after `elapsed`, of the gaps that a device's temperature and its averaged power have to close.
+    struct Decay {
+        Duration elapsed = 0;
+        double of_rise = 1;
+        double of_average = 1;
+    };
+
     explicit DeviceModel(const PartModel& model)
         : part(model.part),
           c_per_w(1 / part.watts_per_c),
@@ -52,6 +60,14 @@ public:
     bool is_hot(double rise_c) const { return part.ambient_c + rise_c >= part.throttle_start_c; }
     double utilization(const Load& load) const {
         return std::min(1.0, static_cast<double>(load.total) / static_cast<double>(full_load));
+    }
+
+    /// The devices of a node mostly change together, so one answer serves several.
+    Decay decay(Duration elapsed) const {
+        if (elapsed == decay_.elapsed) return decay_;
+        const double elapsed_s = static_cast<double>(elapsed) * 1e-6;
+        return decay_ = {elapsed, remaining(elapsed_s, thermal_tau_s(part)),
+                         remaining(elapsed_s, part.telemetry_window_s)};
     }
 
     /// The GPUs of a pod are alike, and so are idle ones, so the plugin is asked about only the first of them.
@@ -84,6 +100,7 @@ private:
 
     const PartModel& model_;
     Memory idle_, busy_, before_last_;
+    mutable Decay decay_;
 };
 
 }  // namespace joulie::core

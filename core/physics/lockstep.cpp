@@ -62,15 +62,12 @@ void Lockstep::end_change(Group& group) {
 
 void Lockstep::copy_to(const Group& group, const Follower& follower) {
     NodeState& state = physics_.nodes_[follower.node];
-    const uint32_t first_gpu = state.first_gpu;
     state = physics_.nodes_[group.leader];
-    state.first_gpu = first_gpu;
     state.pods[0].pod = follower.pod;
     state.peak_w = std::max(follower.peak_w, group.peak_w);
-    const auto copy = [](const Device& from, Device& to, double ahead_j) { (to = from).energy_j += ahead_j; };
     for (uint32_t i = 0; i <= state.gpu_count; ++i)
-        copy(physics_.device(group.leader, i), physics_.device_at(follower.node, i), follower.ahead_j[i]);
-    copy(physics_.platforms_[group.leader], physics_.platforms_[follower.node], follower.ahead_j.back());
+        (physics_.device_at(follower.node, i) = physics_.device(group.leader, i)).energy_j += follower.ahead_j[i];
+    state.platform.energy_j += follower.ahead_j.back();
 
     const PodState& leader = *group.pod;
     PodState& pod = *follower.pod;
@@ -150,7 +147,7 @@ bool Lockstep::are_alike(const PodState& leader, const PodState& other) const {
     }
     return core::are_alike(leader, other) && a.updated_at == b.updated_at && a.appointment == b.appointment &&
            std::max(a.caps_rest_at, now) == std::max(b.caps_rest_at, now) &&
-           core::are_alike(physics_.platforms_[first], physics_.platforms_[second], a.model->cpu, now) &&
+           settled<Lags>(a.platform, a.model->cpu, now) == settled<Lags>(b.platform, b.model->cpu, now) &&
            (!a.model->gpu || settled(a.gpus, *a.model->gpu, now) == settled(b.gpus, *b.model->gpu, now));
 }
 
@@ -162,12 +159,12 @@ void Lockstep::join(PodState& leader, PodState& pod) {
     if (group == nullptr) group = &groups_.emplace_back(Group{first, &leader, state.power_w(), state.updated_at});
 
     Follower follower{node, &pod, state.peak_w, physics_.energy_j(pod) - physics_.energy_j(leader), {}};
-    const auto add = [&, now = physics_.now()](const Device& own, const Device& leading) {
+    const auto add = [&, now = physics_.now()](const Consumer& own, const Consumer& leading) {
         follower.ahead_j.push_back(own.energy_j_at(now) - leading.energy_j_at(now));
     };
     follower.ahead_j.reserve(state.gpu_count + 2);
     for (uint32_t i = 0; i <= state.gpu_count; ++i) add(physics_.device(node, i), physics_.device(first, i));
-    add(physics_.platforms_[node], physics_.platforms_[first]);
+    add(state.platform, physics_.nodes_[first].platform);
 
     places_[node] = {group, group->followers.size()};
     group->followers.push_back(std::move(follower));

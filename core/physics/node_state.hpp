@@ -29,14 +29,13 @@ struct RunningPod {
     /// As a `next_change`, this says that the pod's rates have yet to be worked out.
     static constexpr Time kStale = -1;
 
-    PodState* pod;
-    uint64_t gpu_mask;
+    PodState* pod = nullptr;
+    uint64_t gpu_mask = 0;
     Time next_change = kStale;
 };
 
 struct NodeState {
     NodeModel* model = nullptr;
-    uint32_t first_gpu = 0;  ///< This is an index into the list of all GPUs.
     uint32_t gpu_count = 0;
 
     // The next update evaluates the devices that are stale.
@@ -56,10 +55,12 @@ struct NodeState {
     double peak_w = 0;  ///< It holds for the time before `updated_at`.
 
     Device cpu;
-    Lags gpus;  ///< This is the sum over its GPUs.
+    Lags gpus;          ///< This is the sum over its GPUs.
+    Consumer platform;  ///< It lags as the CPU does.
     boost::container::small_vector<RunningPod, 8> pods;
 
     const NodeType& type() const { return model->type; }
+    bool has_platform() const { return platform.power_w > 0 || platform.energy_j > 0; }
     double power_w() const { return static_cast<double>(microwatts) / 1e6; }
 };
 

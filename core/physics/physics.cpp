@@ -35,11 +35,11 @@ void Physics::add_node() {
     const NodeType& type = *table_.spec(node).type;
     NodeState& state = nodes_.emplace_back();
     state.model = &models_.try_emplace(&type, type).first->second;
-    state.first_gpu = static_cast<uint32_t>(gpus_.size());
+    first_gpu_.push_back(static_cast<uint32_t>(gpus_.size()));
+    next_pod_.emplace_back();
     state.gpu_count = type.info.gpu_count;
-    state.gpus.since = state.updated_at = now();
+    state.gpus.since = state.platform.since = state.updated_at = now();
     gpus_.resize(gpus_.size() + state.gpu_count);
-    platforms_.emplace_back().since = now();
     capacity_[JOULIE_CPU] += type.cpu->part.cores;
     capacity_[JOULIE_GPU] += state.gpu_count;
     max_power_w_ += type.max_w + platform_w(node, type.cpu->part.max_w, type.max_w - type.cpu->part.max_w);
@@ -58,7 +58,7 @@ void Physics::add_node() {
         if (added.next_step != kNever) added.next_step = now();
     }
     if (type.gpu) state.gpus.rest(*state.model->gpu);
-    platforms_[node].rest(state.model->cpu);
+    state.platform.rest(state.model->cpu);
     set_timer(node);
     if (on_power_changed) on_power_changed(node);
 }
@@ -117,31 +117,36 @@ void Physics::set_power_state(uint32_t node, uint8_t state) {
     if (state == JOULIE_AWAKE) table_.on_opened(node);
 }
 
+[[gnu::always_inline]] inline void Physics::prefetch_node(uint32_t node, const RunningPod& running) const {
+    prefetch(std::span<const NodeState>(&nodes_[node], 1));
+    if (running.pod != nullptr) prefetch(std::span(running.pod, 1));
+    for (uint64_t gpus = running.gpu_mask; gpus != 0; gpus &= gpus - 1)
+        prefetch(std::span(&gpus_[first_gpu_[node] + std::countr_zero(gpus)], 1));
+}
+
+void Physics::start(PodState& pod) {
+    prefetch_node(pod.view.node, {nullptr, pod.view.gpu_mask});
+    release(pod.view.node);
+    nodes_[pod.view.node].pods.push_back({&pod, pod.view.gpu_mask});
+    set_loads(pod, true);
+}
+
 void Physics::process_due_nodes() {
     completed_.clear();
     while (timers_.next_time() <= now()) {
         const uint32_t node = timers_.next_node();
         lockstep_.release_at_milestone(node, now());
         timers_.set(node, kNever);
+        prefetch_node(timers_.next_node(), next_pod_[timers_.next_node()]);
         stale_.insert(node);
         lockstep_.lead(node, [&] { process_due_pods(nodes_[node]); });
         if (nodes_[node].wake_at <= now()) set_power_state(node, JOULIE_AWAKE);
     }
-    prefetch(nodes_[timers_.next_node()]);
-    prefetch(platforms_[timers_.next_node()]);
     if (!completed_.empty()) on_completed(completed_);
     flush();
     lockstep_.regroup();
-    prefetch_next_event();
-}
-
-[[gnu::always_inline]] inline void Physics::prefetch_next_event() const {
-    const NodeState& state = nodes_[timers_.next_node()];
-    const auto due = std::ranges::find(state.pods, timers_.next_time(), &RunningPod::next_change);
-    if (due == state.pods.end()) return;
-    prefetch(*due->pod);
-    for (uint64_t gpus = due->gpu_mask; gpus != 0; gpus &= gpus - 1)
-        prefetch(gpus_[state.first_gpu + std::countr_zero(gpus)]);
+    // A long list of pods lies outside its node's state.
+    prefetch(std::span(nodes_[timers_.next_node()].pods.data(), nodes_[timers_.next_node()].pods.size()));
 }
 
 void Physics::update_stale_nodes() {
@@ -228,26 +233,23 @@ uint64_t Physics::evaluate_gpus(uint32_t node) {
 }
 
 void Physics::evaluate_platform(uint32_t node) {
-    const NodeState& state = nodes_[node];
+    NodeState& state = nodes_[node];
     const uint8_t power_state = table_.power_state[node];
-    // Only a plugin can tell the nodes of a type apart, and the type is the likelier to be in the cache.
-    const joulie_node& info = components_.has_plugins() ? table_.spec(node).info : state.type().info;
     const int64_t microwatts =
-        millionths(components_.power_w(info, power_state, state.cpu.power_w, state.gpus.power_w) +
+        millionths(components_.power_w(info_of(node), power_state, state.cpu.power_w, state.gpus.power_w) +
                    (power_state == JOULIE_WAKING ? state.type().wake_extra_w : 0));
-    const int64_t before = state.platform_microwatts;
+    const int64_t before = std::exchange(state.platform_microwatts, microwatts);
     if (microwatts == before) return;
-    nodes_[node].platform_microwatts = microwatts;
-    Device& platform = platforms_[node];
-    platform.settle(state.model->cpu, now());
     meter_.change(kPlatform, microwatts - before, now());
-    platform.power_w = static_cast<double>(microwatts) / 1e6;
+    state.platform.settle(state.model->cpu, now());
+    state.platform.power_w = static_cast<double>(microwatts) / 1e6;
 }
 
 void Physics::set_timer(uint32_t node) {
     const NodeState& state = nodes_[node];
-    Time next = std::min({state.cpu.next_step, state.wake_at, state.appointment});
-    for (const RunningPod& running : state.pods) next = std::min(next, running.next_change);
+    const auto first = std::ranges::min_element(state.pods, {}, &RunningPod::next_change);
+    next_pod_[node] = state.pods.empty() ? RunningPod{.next_change = kNever} : *first;
+    Time next = std::min({state.cpu.next_step, state.wake_at, state.appointment, next_pod_[node].next_change});
     for_each_bit(state.stepping_gpus, [&](uint32_t gpu) { next = std::min(next, device(node, gpu + 1).next_step); });
     timers_.set(node, next);
     timer_.at = timers_.next_time();

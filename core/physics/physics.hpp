@@ -63,16 +63,11 @@ public:
 
     const NodeState& node(uint32_t index) const { return nodes_[index]; }
     const Device& device(uint32_t node, uint32_t index) const {
-        return index == 0 ? nodes_[node].cpu : gpus_[nodes_[node].first_gpu + index - 1];
-    }
-    /// Gives a node's platform and components, as a device with the CPU's lags. It is null while they have drawn
-    /// nothing.
-    const Device* platform(uint32_t node) const {
-        return platforms_[node].power_w > 0 || platforms_[node].energy_j > 0 ? &platforms_[node] : nullptr;
+        return index == 0 ? nodes_[node].cpu : gpus_[first_gpu_[node] + index - 1];
     }
     /// Gives what the node's platform and components would draw if its devices drew so much.
     double platform_w(uint32_t node, double cpu_w, double gpu_w) const {
-        return components_.power_w(table_.spec(node).info, JOULIE_AWAKE, cpu_w, gpu_w);
+        return components_.power_w(info_of(node), JOULIE_AWAKE, cpu_w, gpu_w);
     }
 
     const Meter& meter() const { return meter_; }
@@ -102,6 +97,10 @@ private:
 
     Time now() const { return table_.now(); }
     Device& device_at(uint32_t node, uint32_t index) { return const_cast<Device&>(device(node, index)); }
+    /// Only a plugin can tell the nodes of a type apart, and the type is the likelier to be in the cache.
+    const joulie_node& info_of(uint32_t node) const {
+        return components_.has_plugins() ? table_.spec(node).info : nodes_[node].type().info;
+    }
 
     // physics.cpp has the nodes' side.
 
@@ -110,7 +109,7 @@ private:
     bool starts_now(const Device& device) const;
     void sum_caps(uint32_t node);
     void process_due_nodes();
-    void prefetch_next_event() const;
+    void prefetch_node(uint32_t node, const RunningPod& running) const;
     void update_stale_nodes();
     void update(uint32_t node);
     /// Tells whether the device's speed has changed.
@@ -124,6 +123,8 @@ private:
 
     /// Makes the pod's devices count its present load, or none if it is not `present`.
     void apply_loads(PodState& pod, bool present);
+    /// Does the same, and has the node updated for it.
+    void set_loads(PodState& pod, bool present);
     void apply_load(PodState& pod, uint32_t kind, const Load& load);
     void process_due_pods(NodeState& node);
     PodGroup divide_cpu_time(uint32_t node);
@@ -139,7 +140,9 @@ private:
     LargePages pages_;
     std::pmr::vector<NodeState> nodes_{&pages_};
     std::pmr::vector<Device> gpus_{&pages_};
-    std::vector<Device> platforms_;
+    // These two stand apart from `nodes_`, so that all that an event will read can be fetched at once.
+    std::vector<uint32_t> first_gpu_;   ///< This is each node's index into `gpus_`.
+    std::vector<RunningPod> next_pod_;  ///< This is the pod that changes next on each node.
     NodeTimers timers_;
     Timer timer_;
     NodeSet stale_;

@@ -24,31 +24,23 @@ Load load_of(const Work& work, const JobPhase& phase) {
 
 }  // namespace
 
-void Physics::start(PodState& pod) {
-    prefetch(nodes_[pod.view.node]);
-    prefetch(platforms_[pod.view.node]);
-    release(pod.view.node);
-    nodes_[pod.view.node].pods.push_back({&pod, pod.view.gpu_mask});
-    apply_loads(pod, true);
-    stale_.insert(pod.view.node);
-    nodes_[pod.view.node].loads_changed = true;
-}
-
 void Physics::load_changed(PodState& pod) {
     release(pod.view.node);
     entry_of(pod).next_change = RunningPod::kStale;
-    apply_loads(pod, true);
-    stale_.insert(pod.view.node);
-    nodes_[pod.view.node].loads_changed = true;
+    set_loads(pod, true);
 }
 
 void Physics::stop(PodState& pod) {
     release(pod.view.node);
     NodeState& state = nodes_[pod.view.node];
     state.pods.erase(std::ranges::find(state.pods, &pod, &RunningPod::pod));
-    apply_loads(pod, false);
+    set_loads(pod, false);
+}
+
+void Physics::set_loads(PodState& pod, bool present) {
+    apply_loads(pod, present);
     stale_.insert(pod.view.node);
-    state.loads_changed = true;
+    nodes_[pod.view.node].loads_changed = true;
 }
 
 RunningPod& Physics::entry_of(const PodState& pod) {
@@ -143,7 +135,7 @@ void Physics::set_rates(PodState& pod, const NodeState& node) {
     if (pod.uses_gpus()) {
         double slowest = INFINITY;
         for_each_bit(pod.view.gpu_mask,
-                     [&](uint32_t gpu) { slowest = std::min(slowest, gpus_[node.first_gpu + gpu].speed); });
+                     [&](uint32_t gpu) { slowest = std::min(slowest, device(pod.view.node, gpu + 1).speed); });
         pod.gpu.own_rate = gpu_speed * (1 - (1 - slowest) * pod.phase.gpu_sensitivity) *
                            (1 - cpu_loss * pod.phase.cpu_feed_intensity) * pod.gpu_share;
     }

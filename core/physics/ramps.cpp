@@ -32,19 +32,17 @@ Ramps::Ramps(const Tree& windows) : are_stated_(windows) {
 void Ramps::Rises::add(double value, Time begin, Time end) {
     if (windows.empty()) return;
     if (lows_.empty()) return lows_.push_back({value, end});
-    if (value == lows_.back().value) {
-        lows_.back().end = end;
+    if (value <= lows_.back().value) {
+        while (lows_.size() > 1 && lows_[lows_.size() - 2].value >= value) lows_.pop_back();
+        lows_.back() = {value, end};
+        for (Window& window : windows) window.first = std::min(window.first, lows_.size() - 1);
         return;
     }
-    size_t lower = lows_.size();
-    while (lower > 0 && lows_[lower - 1].value >= value) --lower;
     for (Window& window : windows) {
         // The last low ends at `begin`, so it stops this search.
         while (lows_[window.first].end <= begin - window.length) ++window.first;
         window.largest = std::max(window.largest, value - lows_[window.first].value);
-        window.first = std::min(window.first, lower);
     }
-    lows_.erase(lows_.begin() + static_cast<ptrdiff_t>(lower), lows_.end());
     lows_.push_back({value, end});
 
     const size_t expired = windows.back().first;

@@ -2,35 +2,11 @@
 
 #include <joulie/random.hpp>
 #include <numeric>
-#include <tuple>
 
 namespace joulie::core {
 namespace {
 
 constexpr Duration kTrendSpan = 5 * kMinute;
-
-/// Calls `visit` with a copy of the lags of the node's CPU, and then of its GPUs, as of `now`.
-template <class Visit>
-void for_each_lags(const NodeState& node, Time now, Visit visit) {
-    const auto show = [&](Lags lags, const DeviceModel& model) {
-        lags.settle(model, now);
-        visit(lags, model);
-    };
-    show(node.cpu, node.model->cpu);
-    if (node.model->gpu) show(node.gpus, *node.model->gpu);
-}
-
-/// Gives the node's cooling stress in watts, and whether it is at rest.
-std::pair<double, bool> heat_of(const NodeState& node, Time now) {
-    double heat_w = 0;
-    bool all_rest = true;
-    for_each_lags(node, now, [&](const Lags& lags, const DeviceModel& model) {
-        const bool is_at_rest = lags.is_at_rest(model);
-        heat_w += (is_at_rest ? lags.balance_c(model) : lags.rise_c) * model.stress_per_c;
-        all_rest = all_rest && is_at_rest;
-    });
-    return {std::min(heat_w, node.type().max_w), all_rest};
-}
 
 }  // namespace
 
@@ -46,25 +22,45 @@ Telemetry::Telemetry(EventQueue& events, NodeTable& table, Physics& physics, uin
     physics.watchers = {&stale_twins_, &stale_heat_};
 }
 
+/// The facility and the twins mostly ask at the same instant, so the second gets the first's answer.
+const Telemetry::Lagged& Telemetry::lagged(uint32_t node) const {
+    const NodeState& state = physics_.node(node);
+    const Time now = table_.now();
+    if (node >= lagged_.size()) lagged_.resize(table_.size());
+    Lagged& sums = lagged_[node];
+    if (sums.at == now && state.updated_at != now) return sums;
+
+    sums = {.at = now};
+    const auto add = [&](Lags lags, const DeviceModel& model) {
+        lags.settle(model, now);
+        const bool is_at_rest = lags.is_at_rest(model);
+        sums.average_w += lags.average_w;
+        sums.stress_w += lags.rise_c * model.stress_per_c;
+        sums.final_stress_w += (is_at_rest ? lags.balance_c(model) : lags.rise_c) * model.stress_per_c;
+        sums.devices_rest = sums.devices_rest && is_at_rest;
+    };
+    add(state.cpu, state.model->cpu);
+    if (state.model->gpu) add(state.gpus, *state.model->gpu);
+    Lags platform = state.platform;
+    platform.settle(state.model->cpu, now);
+    sums.average_w += platform.average_w;
+    sums.platform_rests = platform.is_at_rest(state.model->cpu);
+    return sums;
+}
+
 Telemetry::Reading Telemetry::reading(uint32_t node) const {
     physics_.catch_up(node);
     const NodeState& state = physics_.node(node);
     const NodeType& type = state.type();
     const Time now = table_.now();
+    const Lagged& sums = lagged(node);
     const bool caps_rest = now >= state.caps_rest_at;
-    Reading result{0, caps_rest ? state.capped_w : capped_w(node), 0, caps_rest};
-    for_each_lags(state, now, [&](const Lags& lags, const DeviceModel& model) {
-        result.average_w += lags.average_w;
-        result.cooling_stress += lags.rise_c * model.stress_per_c;
-        result.is_at_rest = result.is_at_rest && lags.is_at_rest(model);
-    });
-    result.cooling_stress = std::clamp(100 * result.cooling_stress / type.max_w, 0.0, 100.0);
-    if (const Device* platform = physics_.platform(node)) {
-        Lags lags = *platform;
-        lags.settle(state.model->cpu, now);
-        result.average_w += lags.average_w;
-        result.is_at_rest = result.is_at_rest && lags.is_at_rest(state.model->cpu);
-        const double cpu_w = std::min(settled(node, 0).cap_w, type.cpu->part.max_w);
+    Reading result{sums.average_w, caps_rest ? state.capped_w : capped_w(node),
+                   std::clamp(100 * sums.stress_w / type.max_w, 0.0, 100.0),
+                   caps_rest && sums.devices_rest && sums.platform_rests};
+    if (state.has_platform()) {
+        const double cpu_cap_w = state.cpu.controls_move() ? settled(node, 0).cap_w : state.cpu.cap_w;
+        const double cpu_w = std::min(cpu_cap_w, type.cpu->part.max_w);
         result.capped_w += physics_.platform_w(node, cpu_w, std::max(0.0, result.capped_w - cpu_w));
     }
     if (type.noise_w > 0) {
@@ -97,7 +93,7 @@ void Telemetry::read(uint32_t node, joulie_node_state& out) const {
     out.power_w = state.power_w();
     out.average_w = now.average_w;
     out.capped_w = now.capped_w;
-    out.energy_j = physics_.platform(node) != nullptr ? physics_.platform(node)->energy_j_at(table_.now()) : 0;
+    out.energy_j = state.platform.energy_j_at(table_.now());
     for (uint32_t i = 0; i <= state.gpu_count; ++i) out.energy_j += physics_.device(node, i).energy_j_at(table_.now());
     out.peak_w = table_.now() > state.updated_at ? std::max(state.peak_w, out.power_w) : state.peak_w;
     out.psu_stress = 100 * out.power_w / state.type().info.psu_capacity_w;
@@ -144,13 +140,11 @@ double Telemetry::cooling_stress() {
         total_max_w_ += physics_.node(static_cast<uint32_t>(heat_w_.size())).type().max_w;
         heat_w_.push_back(0);
     }
-    uint32_t leader = JOULIE_NONE;
-    double heat_w = 0;
-    bool is_at_rest = true;
     for (const uint32_t node : stale_heat_.take()) {
-        if (std::exchange(leader, physics_.leader_of(node)) != physics_.leader_of(node))
-            std::tie(heat_w, is_at_rest) = heat_of(physics_.node(leader), table_.now());
-        if (!is_at_rest) stale_heat_.insert(node);
+        const uint32_t leader = physics_.leader_of(node);
+        const Lagged& sums = lagged(leader);
+        if (!sums.devices_rest) stale_heat_.insert(node);
+        const double heat_w = std::min(sums.final_stress_w, physics_.node(leader).type().max_w);
         total_heat_w_ += heat_w - std::exchange(heat_w_[node], heat_w);
     }
     return total_max_w_ > 0 ? std::clamp(100 * total_heat_w_ / total_max_w_, 0.0, 100.0) : 0;

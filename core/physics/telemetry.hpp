@@ -28,6 +28,17 @@ private:
         bool is_at_rest = true;
     };
 
+    /// The sums of a node's lagging readings at one time.
+    struct Lagged {
+        Time at = -1;
+        double average_w = 0;
+        double stress_w = 0;        ///< This is its cooling stress, as a share of its devices' maximum power.
+        double final_stress_w = 0;  ///< In this one, the devices that rest count as if they had come to their balance.
+        bool devices_rest = true;
+        bool platform_rests = true;
+    };
+
+    const Lagged& lagged(uint32_t node) const;
     Reading reading(uint32_t node) const;
     /// Gives a copy of the device, as of now.
     Device settled(uint32_t node, uint32_t index) const;
@@ -40,6 +51,8 @@ private:
     uint64_t noise_seed_;
     Duration interval_;
     Timer timer_;
+
+    mutable std::vector<Lagged> lagged_;
 
     NodeSet stale_twins_;
     /// This is a ring of the measured power at each refresh over the trend's span.

@@ -23,9 +23,11 @@ install_packages() {
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# build TARGET [CMAKE_OPTION...]: leaves an optimised build/bin/joulie-host and its plugins.
+# build TARGET [CMAKE_OPTION...]: leaves an optimised build/bin/joulie-host and its plugins. The first
+# time, it makes the profiles that guide the optimiser.
 # With PRESET set, it builds that CMake preset instead, in build-PRESET.
 build() {
+    [[ -n ${PRESET:-} || -e build/profiling/done ]] || scripts/profile
     cmake --preset "${PRESET:-release}" --log-level=WARNING "${@:2}" >/dev/null
     cmake --build "build${PRESET:+-$PRESET}" --parallel "$(nproc)" --target "$1" >&2
 }

@@ -36,6 +36,11 @@ char* put_text(char* out, std::string_view text) {
     return out;
 }
 
+std::string cell_of(std::string_view text) {
+    std::string room(room_for(text), '\0');
+    return {room.data(), put_text(room.data(), text)};
+}
+
 char* put_number(char* out, double value) {
     if (std::isnan(value)) return out;
     if (value == 0) return put_count(out, 0);
@@ -61,10 +66,11 @@ char* put_seconds(char* out, Time time) {
     if (time < 0) *out++ = '-';
     const auto micros = static_cast<uint64_t>(std::abs(time));
     out = put_count(out, micros / kSecond);
-    if (micros % kSecond == 0) return out;
-    // The added 1 keeps the fraction's leading zeros, and the point takes its place.
-    char* end = put_count(out, kSecond + micros % kSecond);
+    auto fraction = static_cast<uint32_t>(micros % kSecond);
+    if (fraction == 0) return out;
     *out = '.';
+    char* end = out + 7;
+    for (char* digit = end - 1; digit > out; --digit, fraction /= 10) *digit = static_cast<char>('0' + fraction % 10);
     while (end[-1] == '0') --end;
     return end;
 }

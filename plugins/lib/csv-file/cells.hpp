@@ -2,6 +2,7 @@
 #pragma once
 
 #include <joulie/time.hpp>
+#include <string>
 #include <string_view>
 
 namespace joulie::csv {
@@ -13,6 +14,8 @@ inline size_t room_for(std::string_view text) { return 2 * text.size() + 3; }
 
 /// Text that a spreadsheet would take for a formula gets an apostrophe in front.
 char* put_text(char* out, std::string_view text);
+/// Gives what `put_text` writes, for text that goes into many rows.
+std::string cell_of(std::string_view text);
 /// The shortest digits that read back as the same number. NaN is an empty cell.
 char* put_number(char* out, double value);
 /// The same, rounded to six decimals.

@@ -3,6 +3,7 @@
 
 #include <joulie/c/records.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <joulie/time.hpp>
@@ -35,6 +36,8 @@ public:
     CsvFile& millionths(double value) { return end_cell(put_millionths(begin_cell(kLongestNumber), value)); }
     CsvFile& count(uint64_t value) { return end_cell(put_count(begin_cell(kLongestNumber), value)); }
     CsvFile& seconds(Time time) { return end_cell(put_seconds(begin_cell(kLongestNumber), time)); }
+    /// Takes text that `cell_of` has made.
+    CsvFile& cell(std::string_view cell) { return end_cell(std::ranges::copy(cell, begin_cell(cell.size())).out); }
     CsvFile& sample(const joulie_sample& sample);
 
     void end_row() {

@@ -15,14 +15,16 @@ public:
             file_.text(title);
         for (const uint32_t column : published_) file_.text(run.column(column).name);
         file_.end_row();
+        for (const char* name : kClassNames) classes_.push_back(cell_of(name));
+        for (const char* name : kJobStateNames) states_.push_back(cell_of(name));
     }
 
     void add(const JobRecord& job) {
         const Pod& pod = *job.pod;
-        file_.text(pod.id).text(kClassNames.at(job.trace_class)).text(kClassNames.at(pod.workload_class));
-        file_.text(pod.node != kNone ? name_of(pod.node) : "");
+        file_.text(pod.id).cell(classes_.at(job.trace_class)).cell(classes_.at(pod.workload_class));
+        file_.cell(pod.node != kNone ? name_of(pod.node) : "");
         file_.seconds(pod.submit).seconds(pod.start).seconds(job.end);
-        file_.text(kJobStateNames.at(job.state)).millionths(job.energy_j);
+        file_.cell(states_.at(job.state)).millionths(job.energy_j);
         for (const uint32_t column : published_) {
             const joulie_cell cell = run_.cell(column, pod.slot);
             cell.text != nullptr ? file_.text(cell.text) : file_.number(cell.number);
@@ -37,14 +39,14 @@ private:
     /// The host's own copies lie far apart in memory, and would take longer to fetch than a row takes to write.
     std::string_view name_of(uint32_t node) {
         while (names_.size() <= node)
-            names_.emplace_back(run_.cluster().node(static_cast<uint32_t>(names_.size())).name());
+            names_.push_back(cell_of(run_.cluster().node(static_cast<uint32_t>(names_.size())).name()));
         return names_[node];
     }
 
     Run run_;
     CsvFile file_;
     std::vector<uint32_t> published_;
-    std::vector<std::string> names_;
+    std::vector<std::string> classes_, states_, names_;  ///< These are cells.
 };
 
 }  // namespace joulie::csv
