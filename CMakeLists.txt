@@ -41,6 +41,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL generate)
   add_compile_options(-fprofile-generate)
   add_link_options(-fprofile-generate)
+  add_compile_definitions(JOULIE_PROFILING)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL use)
   # Code that the profiled runs did not reach, or that has been edited since, is optimised as if there were no profile.
   add_compile_options(-fprofile-use -fprofile-partial-training -Wno-missing-profile -Wno-coverage-mismatch)

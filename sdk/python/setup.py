@@ -19,6 +19,7 @@ def built_host() -> Path:
     if given := os.environ.get("JOULIE_BUILD_DIR"):
         return ROOT / given
     try:
+        subprocess.run([ROOT / "scripts" / "profile"], check=True)
         subprocess.run(["cmake", "--preset", "release"], cwd=ROOT, check=True)
         jobs = str(len(os.sched_getaffinity(0)))
         subprocess.run(["cmake", "--build", "build", "--parallel", jobs, "--target", "product"], cwd=ROOT, check=True)
