@@ -1,11 +1,14 @@
 // The nodes and pods of a large cluster outgrow the processor's caches, and events visit them at random. Without the
-// two aids here, a run would spend most of its time waiting for memory.
+// aids here, a run would spend most of its time waiting for memory.
 #pragma once
 
 #include <sys/mman.h>
 
+#include <cstdint>
+#include <functional>
 #include <memory_resource>
 #include <span>
+#include <vector>
 
 namespace joulie::core {
 
@@ -17,6 +20,25 @@ template <class T>
     for (size_t offset = 0; offset < objects.size_bytes() + kCacheLine - 1; offset += kCacheLine)
         __builtin_prefetch(bytes + offset);
 }
+
+/// Several owners keep a record for each node. This asks for all of one node's records at once.
+class NodePrefetcher {
+public:
+    /// `records` is indexed by node, and must outlive this.
+    template <class Records>
+    void add(const Records& records) {
+        owners_.emplace_back([&records](uint32_t node) {
+            if (node < records.size()) prefetch(std::span(&records[node], 1));
+        });
+    }
+
+    void operator()(uint32_t node) const {
+        for (const auto& owner : owners_) owner(node);
+    }
+
+private:
+    std::vector<std::function<void(uint32_t)>> owners_;
+};
 
 /// Puts large arrays on large pages, whose addresses the processor seldom has to look up.
 class LargePages final : public std::pmr::memory_resource {

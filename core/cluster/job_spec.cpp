@@ -173,10 +173,12 @@ void describe_view(PodState& pod, const Job& job, const JobPhase& mean) {
     view.restart_time = job.restart_time;
 }
 
-Work make_work(Progress progress, uint32_t work_class) {
-    Work work{progress};
+void describe_work(Work& work, double units, double full_rate, uint32_t work_class) {
+    work = {};
+    work.units = work.left = units;
+    work.full_rate = full_rate;
+    work.done = units == 0;
     work.work_class = static_cast<uint8_t>(work_class);
-    return work;
 }
 
 }  // namespace
@@ -252,10 +254,10 @@ void describe_pod(PodState& pod, const Job& job, double base_speed, const PodSta
     // A service's work never runs out.
     const bool endless = job.service != nullptr;
     pod.service = endless && job.service->load_count > 0 ? std::make_unique<ServiceState>() : nullptr;
-    pod.cpu = make_work(endless ? Progress{INFINITY} : Progress{job.cpu_units, job.cpu_cores * base_speed},
-                        job.cpu_work_class);
-    pod.gpu =
-        make_work(endless && job.gpus > 0 ? Progress{INFINITY} : Progress{job.gpu_units, job.gpus}, job.gpu_work_class);
+    const bool endless_gpu = endless && job.gpus > 0;
+    describe_work(pod.cpu, endless ? INFINITY : job.cpu_units, endless ? 1 : job.cpu_cores * base_speed,
+                  job.cpu_work_class);
+    describe_work(pod.gpu, endless_gpu ? INFINITY : job.gpu_units, endless_gpu ? 1 : job.gpus, job.gpu_work_class);
 
     const JobPhase constant = constant_phase(job);
     pod.cycle = job.phase_count > 0 ? std::make_unique<PhaseCycle>() : nullptr;

@@ -7,6 +7,7 @@
 #include <joulie/error.hpp>
 #include <joulie/resources.hpp>
 
+#include "cluster/cache.hpp"
 #include "cluster/node_factory.hpp"
 #include "cluster/node_set.hpp"
 
@@ -41,6 +42,9 @@ public:
     /// It is called with a node that may now take a pod that it could not take before, for any reason but that a pod
     /// has left it.
     std::function<void(uint32_t node)> on_opened = [](uint32_t /*node*/) {};
+
+    /// Call it as soon as it is known that a pod will come to a node, or leave it.
+    NodePrefetcher prefetch;
 
     joulie_cluster view = sized<joulie_cluster>();
 

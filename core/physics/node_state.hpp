@@ -35,6 +35,8 @@ struct RunningPod {
 };
 
 struct NodeState {
+    static constexpr size_t kInlinePods = 8;
+
     NodeModel* model = nullptr;
     uint32_t gpu_count = 0;
 
@@ -55,9 +57,10 @@ struct NodeState {
     double peak_w = 0;  ///< It holds for the time before `updated_at`.
 
     Device cpu;
-    Lags gpus;          ///< This is the sum over its GPUs.
-    Consumer platform;  ///< It lags as the CPU does.
-    boost::container::small_vector<RunningPod, 8> pods;
+    Lags gpus;            ///< This is the sum over its GPUs.
+    Consumer platform;    ///< It lags as the CPU does.
+    RunningPod next_pod;  ///< This is a copy of the entry in `pods` that changes first. It serves only to prefetch.
+    boost::container::small_vector<RunningPod, kInlinePods> pods;
 
     const NodeType& type() const { return model->type; }
     bool has_platform() const { return platform.power_w > 0 || platform.energy_j > 0; }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <joulie/time.hpp>
-#include <utility>
 #include <vector>
 
 namespace joulie::core {
@@ -11,39 +10,43 @@ namespace joulie::core {
 /// A tournament tree: the leaves are the nodes, and each entry above them holds the earliest of its children.
 class NodeTimers {
 public:
-    Time next_time() const { return time_of(tree_[1]); }
+    struct Entry {
+        Time time = kNever;
+        uint32_t node = 0;
+    };
+
+    Time next_time() const { return tree_[1].time; }
     /// Of equal times, that of the lowest node goes first.
-    uint32_t next_node() const { return static_cast<uint32_t>(tree_[1]); }
+    uint32_t next_node() const { return tree_[1].node; }
+
+    /// These give the leaves.
+    size_t size() const { return tree_.size() / 2; }
+    const Entry& operator[](uint32_t node) const { return tree_[size() + node]; }
 
     /// `kNever` clears the node's timer.
     void set(uint32_t node, Time time) {
-        while (node >= leaves()) grow();
+        while (node >= size()) grow();
+        if ((*this)[node].time == time) return;
         Entry* const tree = tree_.data();
-        size_t index = leaves() + node;
-        if (time_of(tree[index]) == time) return;
-        Entry earliest = Entry{time} << 64U | node;
-        for (; index > 1; index /= 2) {
-            tree[index] = earliest;
-            earliest = std::min(earliest, tree[index ^ 1U]);
+        for (size_t index = size() + node; index > 1; index /= 2) {
+            tree[index] = {time, node};
+            // Nobody can predict the winner, so it is picked without a branch. A sibling on the left wins a tie.
+            const Entry sibling = tree[index ^ 1U];
+            const auto sibling_wins = static_cast<uint32_t>(sibling.time - static_cast<Time>(index & 1U) < time);
+            node ^= (node ^ sibling.node) & -sibling_wins;
+            time = std::min(time, sibling.time);
         }
-        tree[1] = earliest;
+        tree[1] = {time, node};
     }
 
 private:
-    /// The time is in its upper half and the node in its lower, so that one comparison orders by both.
-    using Entry = __int128;
-    static constexpr Entry kCleared = Entry{kNever} << 64U;
-
-    static Time time_of(Entry entry) { return static_cast<Time>(entry >> 64U); }
-    size_t leaves() const { return tree_.size() / 2; }
-
     void grow() {
-        const std::vector<Entry> old = std::exchange(tree_, std::vector<Entry>(2 * tree_.size(), kCleared));
-        const auto nodes = static_cast<uint32_t>(old.size() / 2);
-        for (uint32_t node = 0; node < nodes; ++node) set(node, time_of(old[nodes + node]));
+        const NodeTimers old = *this;
+        tree_.assign(2 * tree_.size(), {});
+        for (uint32_t node = 0; node < old.size(); ++node) set(node, old[node].time);
     }
 
-    std::vector<Entry> tree_{kCleared, kCleared};
+    std::vector<Entry> tree_{2};
 };
 
 }  // namespace joulie::core

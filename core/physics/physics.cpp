@@ -25,6 +25,8 @@ Physics::Physics(EventQueue& events, NodeTable& table, Components& components, d
       components_(components),
       timer_(events, Stage::kNodes, [this] { process_due_nodes(); }),
       max_power_w_(fixed_load_w) {
+    table.prefetch.add(nodes_);
+    table.prefetch.add(timers_);
     table.view.fixed_load_w = fixed_load_w;
     meter_.change(kPlatform, millionths(fixed_load_w), 0);
     table_.view.it_power_w = meter_.power_w();
@@ -36,7 +38,6 @@ void Physics::add_node() {
     NodeState& state = nodes_.emplace_back();
     state.model = &models_.try_emplace(&type, type).first->second;
     first_gpu_.push_back(static_cast<uint32_t>(gpus_.size()));
-    next_pod_.emplace_back();
     state.gpu_count = type.info.gpu_count;
     state.gpus.since = state.platform.since = state.updated_at = now();
     gpus_.resize(gpus_.size() + state.gpu_count);
@@ -117,15 +118,20 @@ void Physics::set_power_state(uint32_t node, uint8_t state) {
     if (state == JOULIE_AWAKE) table_.on_opened(node);
 }
 
-[[gnu::always_inline]] inline void Physics::prefetch_node(uint32_t node, const RunningPod& running) const {
-    prefetch(std::span<const NodeState>(&nodes_[node], 1));
-    if (running.pod != nullptr) prefetch(std::span(running.pod, 1));
-    for (uint64_t gpus = running.gpu_mask; gpus != 0; gpus &= gpus - 1)
-        prefetch(std::span(&gpus_[first_gpu_[node] + std::countr_zero(gpus)], 1));
+[[gnu::always_inline]] inline void Physics::prefetch_gpus(uint32_t node, uint64_t gpus) const {
+    for (; gpus != 0; gpus &= gpus - 1) prefetch(std::span(&device(node, std::countr_zero(gpus) + 1), 1));
+}
+
+[[gnu::always_inline]] inline void Physics::prefetch_next_pod() const {
+    const NodeState& state = nodes_[timers_.next_node()];
+    if (state.next_pod.pod == nullptr) return;
+    prefetch(std::span(state.next_pod.pod, 1));
+    prefetch_gpus(timers_.next_node(), state.next_pod.gpu_mask);
+    if (state.pods.capacity() > NodeState::kInlinePods) prefetch(std::span(state.pods.data(), state.pods.size()));
 }
 
 void Physics::start(PodState& pod) {
-    prefetch_node(pod.view.node, {nullptr, pod.view.gpu_mask});
+    prefetch_gpus(pod.view.node, pod.view.gpu_mask);
     release(pod.view.node);
     nodes_[pod.view.node].pods.push_back({&pod, pod.view.gpu_mask});
     set_loads(pod, true);
@@ -137,16 +143,15 @@ void Physics::process_due_nodes() {
         const uint32_t node = timers_.next_node();
         lockstep_.release_at_milestone(node, now());
         timers_.set(node, kNever);
-        prefetch_node(timers_.next_node(), next_pod_[timers_.next_node()]);
+        table_.prefetch(timers_.next_node());
         stale_.insert(node);
         lockstep_.lead(node, [&] { process_due_pods(nodes_[node]); });
         if (nodes_[node].wake_at <= now()) set_power_state(node, JOULIE_AWAKE);
     }
+    prefetch_next_pod();
     if (!completed_.empty()) on_completed(completed_);
     flush();
     lockstep_.regroup();
-    // A long list of pods lies outside its node's state.
-    prefetch(std::span(nodes_[timers_.next_node()].pods.data(), nodes_[timers_.next_node()].pods.size()));
 }
 
 void Physics::update_stale_nodes() {
@@ -246,10 +251,10 @@ void Physics::evaluate_platform(uint32_t node) {
 }
 
 void Physics::set_timer(uint32_t node) {
-    const NodeState& state = nodes_[node];
+    NodeState& state = nodes_[node];
     const auto first = std::ranges::min_element(state.pods, {}, &RunningPod::next_change);
-    next_pod_[node] = state.pods.empty() ? RunningPod{.next_change = kNever} : *first;
-    Time next = std::min({state.cpu.next_step, state.wake_at, state.appointment, next_pod_[node].next_change});
+    state.next_pod = state.pods.empty() ? RunningPod{.next_change = kNever} : *first;
+    Time next = std::min({state.cpu.next_step, state.wake_at, state.appointment, state.next_pod.next_change});
     for_each_bit(state.stepping_gpus, [&](uint32_t gpu) { next = std::min(next, device(node, gpu + 1).next_step); });
     timers_.set(node, next);
     timer_.at = timers_.next_time();

@@ -109,7 +109,8 @@ private:
     bool starts_now(const Device& device) const;
     void sum_caps(uint32_t node);
     void process_due_nodes();
-    void prefetch_node(uint32_t node, const RunningPod& running) const;
+    void prefetch_gpus(uint32_t node, uint64_t gpus) const;
+    void prefetch_next_pod() const;
     void update_stale_nodes();
     void update(uint32_t node);
     /// Tells whether the device's speed has changed.
@@ -140,9 +141,7 @@ private:
     LargePages pages_;
     std::pmr::vector<NodeState> nodes_{&pages_};
     std::pmr::vector<Device> gpus_{&pages_};
-    // These two stand apart from `nodes_`, so that all that an event will read can be fetched at once.
-    std::vector<uint32_t> first_gpu_;   ///< This is each node's index into `gpus_`.
-    std::vector<RunningPod> next_pod_;  ///< This is the pod that changes next on each node.
+    std::vector<uint32_t> first_gpu_;  ///< This is each node's index into `gpus_`.
     NodeTimers timers_;
     Timer timer_;
     NodeSet stale_;

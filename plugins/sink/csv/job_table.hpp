@@ -38,15 +38,19 @@ public:
 private:
     /// The host's own copies lie far apart in memory, and would take longer to fetch than a row takes to write.
     std::string_view name_of(uint32_t node) {
-        while (names_.size() <= node)
-            names_.push_back(cell_of(run_.cluster().node(static_cast<uint32_t>(names_.size())).name()));
-        return names_[node];
+        while (name_starts_.size() <= node + 1) {
+            names_ += cell_of(run_.cluster().node(static_cast<uint32_t>(name_starts_.size() - 1)).name());
+            name_starts_.push_back(static_cast<uint32_t>(names_.size()));
+        }
+        return {&names_[name_starts_[node]], name_starts_[node + 1] - name_starts_[node]};
     }
 
     Run run_;
     CsvFile file_;
     std::vector<uint32_t> published_;
-    std::vector<std::string> classes_, states_, names_;  ///< These are cells.
+    std::vector<std::string> classes_, states_;  ///< These are cells.
+    std::string names_;                          ///< It holds the cells of the nodes' names, end to end.
+    std::vector<uint32_t> name_starts_{0};
 };
 
 }  // namespace joulie::csv
