@@ -145,7 +145,7 @@ def compliance(**settings: Any) -> Callable[[int, Path, random.Random], Scenario
         ]
         tree = {"Entities": entities, "Topology": {"Name": "site", "Entities": links}, "Policies": ladder}
         (folder / "tree.json").write_text(json.dumps(tree))
-        cut = {"entity": "site", "at": "3h", "duration": "2h", "limit_pct": 75}
+        cut = {"entity": "site", "at": "3h", "duration": "2h", "limit_w": size * (0.75 * 2875 + PLATFORM_W)}
         return {
             "duration": "6h",
             "cluster": cluster(size),
