@@ -1,7 +1,9 @@
 // What the host does for any plugin. See c/host.h.
 #pragma once
 
+#include <exception>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -74,6 +76,40 @@ public:
     void show_input(const std::string& path, uint64_t offset, std::string_view bytes) const {
         // A reader of tables can be used with no host at all.
         if (host_ != nullptr) host_->show_input(host_->context, path.c_str(), offset, bytes.data(), bytes.size());
+    }
+
+    /// False if no other run could use what `shared` makes.
+    bool shares() const { return host_ != nullptr && JOULIE_HAS(joulie_host, host_, share) && host_->share != nullptr; }
+
+    /// Gives what `make()` returns, made only once for all runs of a study that give the same `key`. `T` has a function
+    /// `bytes()`, and keeps the rules of `joulie_shared`. Call it in the constructor.
+    template <class T, class Make>
+    std::shared_ptr<const T> shared(const std::string& key, Make make) const {
+        if (!shares()) return std::shared_ptr<const T>(new T(make()));
+        struct Maker {
+            Make& make;
+            std::exception_ptr fault = nullptr;
+        } maker{make};
+        const auto fill = [](void* context, joulie_shared* made) -> joulie_status {
+            Maker& self = *static_cast<Maker*>(context);
+            try {
+                T* object = new T(self.make());
+                *made = {object, object->bytes(), [](void* own) { delete static_cast<T*>(own); }};
+                return JOULIE_OK;
+            } catch (...) {
+                self.fault = std::current_exception();
+                return JOULIE_FAILED;
+            }
+        };
+        const void* object = nullptr;
+        try {
+            call(host_->share, host_->context, key.c_str(), +fill, &maker, &object);
+        } catch (...) {
+            if (maker.fault) std::rethrow_exception(maker.fault);
+            throw;
+        }
+        // The host owns it.
+        return {std::shared_ptr<void>(), static_cast<const T*>(object)};
     }
 
 private:

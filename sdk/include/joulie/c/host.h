@@ -8,6 +8,14 @@ enum { JOULIE_LOG_INFO, JOULIE_LOG_WARNING, JOULIE_LOG_DEBUG };
 /* A column's rows: the one current sample (row 0), pods (by slot) or nodes (by index). */
 enum { JOULIE_SAMPLE_COLUMN, JOULIE_JOB_COLUMN, JOULIE_NODE_COLUMN };
 
+/* An object that the runs of a study share. They read it from several threads, so it never changes. It outlives the
+ * instance that made it, so it points to nothing of that instance, its settings, its host or its parsed documents. */
+typedef struct joulie_shared {
+    void* object;
+    uint64_t bytes; /* about how much it holds, in memory and in temporary files */
+    void (*destroy)(void* object);
+} joulie_shared;
+
 typedef struct joulie_host {
     uint32_t size;
     void* context;
@@ -50,4 +58,11 @@ typedef struct joulie_host {
 
     /* [any thread] 0 unless debug messages show, so that their text need not be made. */
     int32_t (*wants_debug)(void* context);
+
+    /* [in create; NULL if no other run could use it] Gives the object that an instance of this plugin has made under
+     * `key`, or else calls `make` while the other runs that want it wait. It lives at least until `destroy` returns.
+     * `key` must state all that the object depends on, apart from what its files hold. The inputs that `make` shows or
+     * parses count as inputs of every run that gets the object. */
+    joulie_status (*share)(void* context, const char* key, joulie_status (*make)(void* maker, joulie_shared* made),
+                           void* maker, const void** object, const joulie_error* error);
 } joulie_host;
