@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <joulie/c/inventory.h>
 
+#include <functional>
 #include <joulie/job.hpp>
 #include <joulie/units.hpp>
 #include <utility>
@@ -60,8 +61,7 @@ void check_count(const Tree& entry, double nodes) {
 }
 
 /// Before any node takes memory. The entries are unchecked.
-void check_listed_count(const std::vector<Tree>& entries) {
-    double nodes = 0;
+void check_listed_count(const std::vector<Tree>& entries, double nodes) {
     for (const Tree& entry : entries) check_count(entry, nodes += std::max(0.0, entry["replicas"].number_or(1)));
 }
 
@@ -69,6 +69,30 @@ std::string label_value(std::string text) {
     std::ranges::replace(text, ' ', '-');
     return text;
 }
+
+/// Lets an inventory fill a list, and tells of each entry once it is whole.
+class EntryWriter : TreeWriter {
+public:
+    EntryWriter(Tree& list, std::function<void()> on_entry) : TreeWriter(list), on_entry_(std::move(on_entry)) {
+        static constexpr auto self = [](void* context) -> EntryWriter& {
+            return static_cast<EntryWriter&>(*static_cast<TreeWriter*>(context));
+        };
+        table.open = [](void* context, const char* key, uint32_t type) {
+            ++self(context).depth_;
+            self(context).raw()->open(context, key, type);
+        };
+        table.close = [](void* context) {
+            self(context).raw()->close(context);
+            if (self(context).depth_ > 0 && --self(context).depth_ == 0) self(context).on_entry_();
+        };
+    }
+
+    joulie_writer table = *raw();
+
+private:
+    std::function<void()> on_entry_;
+    size_t depth_ = 0;
+};
 
 }  // namespace
 
@@ -85,10 +109,8 @@ NodeFactory::NodeFactory(Environment& environment, const Tree& config)
     }
     Problems problems;
     std::vector<Tree> entries = cluster_.take("nodes").items;
-    for (const Tree& entry : cluster_["inventories"].items) problems.attempt([&] { read_inventory(entry, entries); });
-    // What a selector leaves is known only once the nodes are made.
-    if (cluster_["node_selector"].text.empty()) check_listed_count(entries);
-    for (Tree& entry : entries) problems.attempt([&] { add(std::exchange(entry, {})); });
+    for (const Tree& entry : cluster_["inventories"].items) read_inventory(entry, entries, problems);
+    add_all(entries, problems);
     // A live run may get its first node much later, and a faulty profile should stop the start.
     if (nodes_.empty()) {
         const Tree stand_in = parse_value(cluster_.place, "{cpu: {cores: 1}}");
@@ -98,12 +120,35 @@ NodeFactory::NodeFactory(Environment& environment, const Tree& config)
     problems.raise();
 }
 
-void NodeFactory::read_inventory(const Tree& entry, std::vector<Tree>& entries) {
-    Instance& plugin = inventories_.emplace_back(environment_, kInventory, entry);
+/// An entry takes many times the memory of its node, so those of a large inventory become nodes as they come.
+void NodeFactory::read_inventory(const Tree& entry, std::vector<Tree>& entries, Problems& problems) {
+    constexpr size_t kBatch = 1000;
+    Instance* plugin = nullptr;
+    if (!problems.attempt([&] { plugin = &inventories_.emplace_back(environment_, kInventory, entry); })) return;
     Tree listed = Tree::list(entry.place);
-    const TreeWriter writer(listed);
-    plugin.call(plugin.table<joulie_inventory>().nodes, writer.raw());
-    std::ranges::move(listed.items, std::back_inserter(entries));
+    const auto take_listed = [&] {
+        for (Tree& item : std::exchange(listed.items, {})) entries.push_back(std::move(item));
+    };
+    // No exception may pass through the plugin.
+    std::exception_ptr fault;
+    const EntryWriter writer(listed, [&] {
+        if (listed.items.size() < kBatch) return;
+        try {
+            take_listed();
+            fault ? entries.clear() : add_all(entries, problems);
+        } catch (...) {
+            fault = std::current_exception();
+        }
+    });
+    if (problems.attempt([&] { plugin->call(plugin->table<joulie_inventory>().nodes, &writer.table); })) take_listed();
+    if (fault) std::rethrow_exception(fault);
+}
+
+void NodeFactory::add_all(std::vector<Tree>& entries, Problems& problems) {
+    // What a selector leaves is known only once the nodes are made.
+    if (cluster_["node_selector"].text.empty()) check_listed_count(entries, static_cast<double>(nodes_.size()));
+    for (Tree& entry : entries) problems.attempt([&] { add(std::exchange(entry, {})); });
+    entries.clear();
 }
 
 void NodeFactory::add(const Tree& entry) {

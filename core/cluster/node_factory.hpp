@@ -12,6 +12,8 @@
 
 namespace joulie::core {
 
+class Problems;
+
 /// What a node is. Only its labels ever change.
 struct NodeSpec {
     const NodeType* type = nullptr;
@@ -46,7 +48,8 @@ public:
 
 private:
     void add_checked(const Tree& entry);
-    void read_inventory(const Tree& entry, std::vector<Tree>& entries);
+    void read_inventory(const Tree& entry, std::vector<Tree>& entries, Problems& problems);
+    void add_all(std::vector<Tree>& entries, Problems& problems);
     NodeSpec prototype(const Tree& entry, const Tree* node_class);
     const NodeType& type_of(const Tree& entry, const Tree* node_class);
     void set_speeds(NodeType& type) const;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <joulie/units.hpp>
-#include <sstream>
 #include <utility>
 
 #include "config/checker.hpp"
@@ -16,11 +15,11 @@ std::string plain_part_name(std::string_view name) {
     for (const std::string_view mark : {"(r)", "(tm)", "®", "™"}) {
         for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos;) text.replace(at, mark.size(), " ");
     }
-    std::ranges::replace_if(
-        text, [](char c) { return c == '-' || c == '_'; }, ' ');
-    std::vector<std::string> words;
-    std::istringstream stream(text);
-    for (std::string word; stream >> word;) {
+    constexpr const char* kSeparators = " -_\t\n\v\f\r";
+    std::vector<std::string_view> words;
+    for (size_t begin = 0, end = 0; (begin = text.find_first_not_of(kSeparators, end)) != std::string::npos;) {
+        end = text.find_first_of(kSeparators, begin);
+        const std::string_view word = std::string_view(text).substr(begin, end - begin);
         if (word == "core" && words.size() > 1 && parse_number(words.back())) {
             words.pop_back();
         } else if (word != "processor" && word != "cpu") {
@@ -28,7 +27,7 @@ std::string plain_part_name(std::string_view name) {
         }
     }
     std::string plain;
-    for (const std::string& word : words) plain += word;
+    for (const std::string_view word : words) plain += word;
     return plain;
 }
 

@@ -48,7 +48,7 @@ bool has_one_run_time(const PodState& pod) {
 
 Speeds::Speeds(const Environment& environment, const Tree& config, const Tree* baseline, NodeFactory& factory)
     : own_(factory),
-      baseline_environment_{environment.registry, environment.log, environment.seed},
+      baseline_environment_{environment.registry, environment.log, environment.seed, 0, kNever, environment.inputs},
       relative_(config["cluster"]["speeds"].text == "relative") {
     if (relative_) {
         if (baseline != nullptr) baseline_.emplace(baseline_environment_, *baseline);

@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "config/formats.hpp"
+
 namespace joulie::core {
 namespace {
 
@@ -22,6 +24,12 @@ std::map<std::string, std::string> stamps_at(const std::string& path) {
                                    status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
     }
     return stamps;
+}
+
+uint64_t bytes_of(const Tree& tree) {
+    uint64_t bytes = sizeof(Tree) + sizeof(joulie_value) + tree.text.size() + tree.place.size() + tree.folder.size();
+    for (const Tree& item : tree.items) bytes += bytes_of(item);
+    return bytes;
 }
 
 }  // namespace
@@ -89,6 +97,7 @@ void RunInputs::add_named_in(const Tree& tree) {
 
 void RunInputs::add(const std::string& path) {
     const std::lock_guard lock(mutex_);
+    added_.push_back(path);
     // A folder may have been named with a slash at its end.
     const std::string folder = fs::path(path).parent_path();
     const bool covered_by_folder = !study_.is_named(path) && (paths_.contains(folder) || paths_.contains(folder + "/"));
@@ -98,6 +107,29 @@ void RunInputs::add(const std::string& path) {
 void RunInputs::show(const std::string& path, uint64_t offset, std::string_view bytes) {
     if (offset == 0) add(path);
     study_.show(path, offset, bytes);
+}
+
+std::shared_ptr<const void> RunInputs::share(const std::string& key, const std::function<SharedObject()>& make) {
+    const auto object = study_.shared->get(key, [&] {
+        std::unique_lock lock(mutex_);
+        const auto first = std::ssize(added_);
+        lock.unlock();
+        SharedObject made = make();
+        lock.lock();
+        made.inputs.assign(added_.begin() + first, added_.end());
+        return made;
+    });
+    for (const std::string& path : object->inputs) add(path);
+    return {object, object->value.get()};
+}
+
+std::shared_ptr<const Document> RunInputs::documents(const std::string& path) {
+    add(path);
+    if (!shares()) return std::make_shared<Document>(read_documents(path));
+    return std::static_pointer_cast<const Document>(share(path, [&] {
+        const auto document = std::make_shared<Document>(read_documents(path));
+        return SharedObject{document, bytes_of(document->tree())};
+    }));
 }
 
 void RunInputs::read_again() {

@@ -4,9 +4,11 @@
 #include <joulie/error.hpp>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "config/hashes.hpp"
+#include "config/shared_objects.hpp"
 #include "config/tree.hpp"
 
 namespace joulie::core {
@@ -36,6 +38,9 @@ public:
     std::string checked_hash(const std::string& path);
     /// Each path with its hash. Only those that had no hash yet are checked.
     std::map<std::string, std::string> all();
+
+    /// A study of several runs sets this before the first. A single run would only lose memory by it.
+    std::optional<SharedObjects> shared;
 
 private:
     /// For each file, text that differs once it is written to or replaced.
@@ -68,6 +73,12 @@ public:
     void add(const std::string& path);
     void show(const std::string& path, uint64_t offset, std::string_view bytes);
 
+    bool shares() const { return study_.shared.has_value(); }
+    /// As `SharedObjects::get`, if the study `shares`. What `make` adds is an input of each run that gets the object.
+    std::shared_ptr<const void> share(const std::string& key, const std::function<SharedObject()>& make);
+    /// As `read_documents`, but a study reads each file once.
+    std::shared_ptr<const Document> documents(const std::string& path);
+
     /// Call it before the run is played a second time.
     void read_again();
 
@@ -81,6 +92,7 @@ private:
     InputHashes& study_;
     std::mutex mutex_;
     std::set<std::string> paths_;
+    std::vector<std::string> added_;  ///< In order, with repeats.
 };
 
 }  // namespace joulie::core

@@ -81,15 +81,20 @@ void Instance::offer_services() {
         return guard(error, [&] {
             const std::string name(or_empty(path));
             Instance& self = instance_of(context);
-            if (text == nullptr && self.inputs() != nullptr) self.inputs()->add(name);
-            *documents = self.keep(text != nullptr ? parse_documents(name, text) : read_documents(name));
+            const auto parse = [&] { return text != nullptr ? parse_documents(name, text) : read_documents(name); };
+            const bool is_input = text == nullptr && self.inputs() != nullptr;
+            const auto document = is_input ? self.inputs()->documents(name) : std::make_shared<Document>(parse());
+            *documents = document->root();
+            self.keep({document, *documents});
         });
     };
     host_.release = [](void* context, const joulie_value* documents) {
         Instance& self = instance_of(context);
-        const std::lock_guard lock(self.documents_mutex_);
-        self.documents_.remove_if([&](const Document& document) { return document.root() == documents; });
+        const std::lock_guard lock(self.kept_mutex_);
+        const auto kept = std::ranges::find_if(self.kept_, [&](const auto& each) { return each.get() == documents; });
+        if (kept != self.kept_.end()) self.kept_.erase(kept);
     };
+    if (inputs() != nullptr && inputs()->shares()) host_.share = share;
     host_.add_column = [](void* context, uint32_t scope, const char* name, const char* help) {
         Instance& self = instance_of(context);
         uint32_t id = JOULIE_NONE;
@@ -140,9 +145,24 @@ void Instance::set_cell(uint32_t column, uint32_t row, double number, const char
     columns.set(column, row, number, text);
 }
 
-const joulie_value* Instance::keep(Tree documents) {
-    const std::lock_guard lock(documents_mutex_);
-    return documents_.emplace_back(std::move(documents)).root();
+const void* Instance::keep(std::shared_ptr<const void> object) {
+    const std::lock_guard lock(kept_mutex_);
+    return kept_.emplace_back(std::move(object)).get();
+}
+
+joulie_status Instance::share(void* context, const char* key, joulie_status (*make)(void*, joulie_shared*), void* maker,
+                              const void** object, const joulie_error* error) {
+    Instance& self = instance_of(context);
+    const auto made_by_plugin = [&] {
+        joulie_shared made{};
+        if (make(maker, &made) != JOULIE_OK || made.object == nullptr || made.destroy == nullptr)
+            throw std::runtime_error("made no object to share, or no function that destroys it");
+        return SharedObject{{made.object, made.destroy}, made.bytes};
+    };
+    return guard(error, [&] {
+        const std::string own_key = self.library_.file() + '\0' + std::string(or_empty(key));
+        *object = self.keep(self.inputs()->share(own_key, made_by_plugin));
+    });
 }
 
 void Instance::note_escape() {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <exception>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -89,7 +90,9 @@ private:
     void set_cell(uint32_t column, uint32_t row, double number, const char* text);
     void note_escape();
     [[noreturn]] void raise(joulie_status status);
-    const joulie_value* keep(Tree documents);
+    const void* keep(std::shared_ptr<const void> object);
+    static joulie_status share(void* context, const char* key, joulie_status (*make)(void*, joulie_shared*),
+                               void* maker, const void** object, const joulie_error* error);
 
     Environment& environment_;
     const Kind& kind_;
@@ -102,8 +105,8 @@ private:
     joulie_error error_ = sized<joulie_error>();
     std::string message_;
     std::exception_ptr misuse_;
-    std::mutex documents_mutex_;
-    std::list<Document> documents_;
+    std::mutex kept_mutex_;
+    std::list<std::shared_ptr<const void>> kept_;  ///< These are its parsed documents and its shared objects.
     void* self_ = nullptr;
     Hook last_hook_ = nullptr;  ///< This is the one that returned last.
 };

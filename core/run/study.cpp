@@ -150,6 +150,7 @@ void run_study(const Study& study, const std::string& out, const Registry& regis
 
     pending_signal();
     InputHashes hashes(study.scenario.inputs, registry.own_folder());
+    if (tasks.size() > 1) hashes.shared.emplace();
     ResultsFolder folder(out.empty() ? default_path : out, log,
                          [&, build = stamp_of_build(registry)] { return fingerprint(study, build, hashes); });
     // Without a sweep, bad input is bad for the whole study, and the user should hear of it at once.
@@ -169,7 +170,7 @@ StudySeries::~StudySeries() { folder_.discard(); }
 Tree StudySeries::run(const std::vector<Study>& studies, bool keeps_files) {
     folder_.discard();
     last_ = {};
-    if (!hashes_) hashes_.emplace(studies.front().scenario.inputs, registry_.own_folder());
+    if (!hashes_) hashes_.emplace(studies.front().scenario.inputs, registry_.own_folder()).shared.emplace();
     const auto identity = [](const Task& task) {
         const Variant& variant = *task.variant;
         return hash_of_text(fmt::format("{} {} {} {}", variant.name, task.seed, to_json(variant.config),

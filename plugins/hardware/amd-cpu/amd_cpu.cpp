@@ -6,8 +6,7 @@ class AmdCpu : public joulie::hardware::EstimatingCpuCatalogue {
 public:
     static void declare(joulie::Parameters& parameters) { declare_for("AMD", parameters); }
     explicit AmdCpu(const joulie::Settings& settings) : EstimatingCpuCatalogue(settings) {
-        load_beside_plugin("amd-cpu.specpower.yaml");
-        load_beside_plugin("amd-cpu.catalogue.yaml");
+        load_beside_plugin({"amd-cpu.specpower.yaml", "amd-cpu.catalogue.yaml"});
     }
 };
 

@@ -8,7 +8,7 @@ public:
         parameters.about("AMD GPUs, which borrow their response to a cap from NVIDIA boards.");
     }
     explicit AmdGpu(const joulie::Settings& settings) : GpuCatalogue(settings) {
-        load_beside_plugin("amd-gpu.catalogue.yaml");
+        load_beside_plugin({"amd-gpu.catalogue.yaml"});
     }
 };
 

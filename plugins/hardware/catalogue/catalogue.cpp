@@ -26,12 +26,14 @@ public:
 
     explicit CatalogueFiles(const joulie::Settings& settings) : CatalogueHardware(settings) {
         if (settings["path"]) {
-            load(settings.get<std::string>("path"));
+            load({settings.get<std::string>("path")});
             return;
         }
+        std::vector<std::string> paths;
         for (const std::string& folder : settings.host().plugin_path()) {
-            for (const std::string& path : parts_files(folder)) load(path);
+            for (const std::string& path : parts_files(folder)) paths.push_back(path);
         }
+        load(paths);
     }
 };
 

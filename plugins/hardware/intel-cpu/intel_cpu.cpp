@@ -6,8 +6,7 @@ class IntelCpu : public joulie::hardware::EstimatingCpuCatalogue {
 public:
     static void declare(joulie::Parameters& parameters) { declare_for("Intel", parameters); }
     explicit IntelCpu(const joulie::Settings& settings) : EstimatingCpuCatalogue(settings) {
-        load_beside_plugin("intel-cpu.specpower.yaml");
-        load_beside_plugin("intel-cpu.catalogue.yaml");
+        load_beside_plugin({"intel-cpu.specpower.yaml", "intel-cpu.catalogue.yaml"});
     }
 };
 

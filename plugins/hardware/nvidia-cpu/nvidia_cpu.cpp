@@ -6,7 +6,7 @@ class NvidiaCpu : public joulie::hardware::CpuCatalogue {
 public:
     static void declare(joulie::Parameters& parameters) { parameters.about("NVIDIA's Grace CPU."); }
     explicit NvidiaCpu(const joulie::Settings& settings) : CpuCatalogue(settings) {
-        load_beside_plugin("nvidia-cpu.catalogue.yaml");
+        load_beside_plugin({"nvidia-cpu.catalogue.yaml"});
     }
 };
 

@@ -8,7 +8,7 @@ public:
         parameters.about("NVIDIA data-centre GPUs, with responses to a cap that are fitted to measured runs.");
     }
     explicit NvidiaGpu(const joulie::Settings& settings) : GpuCatalogue(settings) {
-        load_beside_plugin("nvidia-gpu.catalogue.yaml");
+        load_beside_plugin({"nvidia-gpu.catalogue.yaml"});
     }
 };
 

@@ -8,7 +8,7 @@ public:
         parameters.about("Whole GPU servers: their CPUs, their GPUs, and the power of all the rest.");
     }
     explicit Servers(const joulie::Settings& settings) : CatalogueHardware(settings) {
-        load_beside_plugin("servers.catalogue.yaml");
+        load_beside_plugin({"servers.catalogue.yaml"});
     }
 };
 

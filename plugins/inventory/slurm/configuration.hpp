@@ -36,6 +36,7 @@ public:
     const std::deque<Partition>& partitions() const { return partitions_; }
     /// Whether jobs that share a node must also fit in its memory together.
     bool shares_out_memory() const { return shares_out_memory_; }
+    uint64_t bytes() const { return 256 * nodes_.size() + 1024 * machines_.size(); }
 
     /// The indices of the nodes in a list of nodes and node sets, or of all for "ALL".
     std::vector<size_t> find(const ConfValue& list) const;

@@ -68,10 +68,11 @@ public:
           path_(settings.get<std::string>("path")),
           ignore_states_(settings.get<bool>("ignore_states")),
           cloud_nodes_(settings.get<std::string>("cloud_nodes", ignore_states_ ? "keep" : "")),
-          configuration_(read_conf_file(path_, host_)) {
-        if (configuration_.nodes().empty()) throw InputError(path_ + ": no line defines a node with NodeName");
+          configuration_(
+              host_.shared<Configuration>(path_, [&] { return Configuration(read_conf_file(path_, host_)); })) {
+        if (configuration_->nodes().empty()) throw InputError(path_ + ": no line defines a node with NodeName");
         for (const Value entry : settings["hardware"].items()) hardware_.emplace_back(entry, chosen_by(entry));
-        has_features_ = std::ranges::any_of(configuration_.nodes(),
+        has_features_ = std::ranges::any_of(configuration_->nodes(),
                                             [](const ConfNode& node) { return !node.machine->features.empty(); });
     }
 
@@ -80,7 +81,7 @@ public:
         std::vector<const ConfNode*> without_cpu_model;
         std::set<const Machine*> with_unlike_gpus;
         for (const size_t index : by_weight()) {
-            const ConfNode& node = configuration_.nodes()[index];
+            const ConfNode& node = configuration_->nodes()[index];
             if (is_omitted_cloud_node(node)) continue;
             if (!ignore_states_ && (node.state == "down" || node.state == "future")) {
                 ++absent;
@@ -102,7 +103,7 @@ public:
 private:
     /// The scheduler takes the first of the nodes that score alike, so the lightest come first.
     std::vector<size_t> by_weight() const {
-        const std::vector<ConfNode>& all = configuration_.nodes();
+        const std::vector<ConfNode>& all = configuration_->nodes();
         std::vector<size_t> order(all.size());
         std::iota(order.begin(), order.end(), 0);
         std::ranges::stable_sort(order, {}, [&](size_t index) { return all[index].machine->weight; });
@@ -129,10 +130,10 @@ private:
             if (entry[key]) entry[key].fail("slurm.conf names the nodes; choose among them with \"nodes\"");
         }
         if (entry["labels"] && !entry["labels"].is_map()) entry["labels"].fail("expected keys and values");
-        const std::vector<ConfNode>& all = configuration_.nodes();
+        const std::vector<ConfNode>& all = configuration_->nodes();
         std::vector<bool> chosen(all.size(), !entry["nodes"]);
         if (entry["nodes"]) {
-            for (const size_t index : configuration_.find({"nodes", entry.get<std::string>("nodes"), entry.place()}))
+            for (const size_t index : configuration_->find({"nodes", entry.get<std::string>("nodes"), entry.place()}))
                 chosen[index] = true;
         }
         const auto partition = entry.get<std::string>("partition", "");
@@ -195,13 +196,13 @@ private:
         }
         overrides.erase("gpu");
 
-        const bool limits_memory = configuration_.shares_out_memory() && machine.memory_mib > 0;
+        const bool limits_memory = configuration_->shares_out_memory() && machine.memory_mib > 0;
         if (!overrides.contains("memory"))
             out.set("memory", limits_memory ? machine.memory_mib * 0x1p20 : kUnlimitedMemoryBytes);
         const bool exclusive = !node.partitions.empty() && std::ranges::all_of(node.partitions, &Partition::exclusive);
         if (exclusive && !overrides.contains("max_pods")) out.set("max_pods", 1);
         const bool drains = !ignore_states_ && (node.state.starts_with("drain") || node.state.starts_with("fail"));
-        const bool unused = node.partitions.empty() && !configuration_.partitions().empty();
+        const bool unused = node.partitions.empty() && !configuration_->partitions().empty();
         if ((drains || unused) && !overrides.contains("taints")) {
             out.list("taints",
                      [&] { out.set("", drains ? "slurm/drain:NoSchedule" : "slurm/no-partition:NoSchedule"); });
@@ -223,7 +224,7 @@ private:
     }
 
     void report(size_t absent, const std::vector<const ConfNode*>& without_cpu_model) const {
-        if (absent == configuration_.nodes().size()) {
+        if (absent == configuration_->nodes().size()) {
             throw InputError(path_ + ": every node is DOWN or FUTURE; set ignore_states: true to use them");
         }
         if (absent > 0)
@@ -237,7 +238,7 @@ private:
                 first.name +
                     (without_cpu_model.size() > 1 ? fmt::format(" and {} more", without_cpu_model.size() - 1) : "")));
         }
-        for (const Partition& partition : configuration_.partitions()) {
+        for (const Partition& partition : configuration_->partitions()) {
             for (const ConfValue& value : partition.unsimulated) {
                 host_.warn(fmt::format("{}: a partition's {}={} is not simulated", value.place, value.key, value.text));
             }
@@ -253,7 +254,7 @@ private:
     std::string path_;
     bool ignore_states_;
     std::string cloud_nodes_;
-    Configuration configuration_;
+    std::shared_ptr<const Configuration> configuration_;
     /// Each entry, and for each node whether it chooses it.
     std::vector<std::pair<Value, std::vector<bool>>> hardware_;
     bool has_features_ = false;

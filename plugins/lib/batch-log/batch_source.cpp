@@ -122,11 +122,6 @@ void BatchSource::add_row(const BatchRow& row, uint64_t line) {
     add(job);
 }
 
-void BatchSource::summarize(Time /*end*/, Writer& out) {
-    if (!assumed_a_utilization_) return;
-    out.list("assumptions", [&] { out.set("", "the utilisation of jobs whose log lacks it"); });
-}
-
 void BatchSource::finish_log(Time zero) {
     if (usage_) usage_->check(host_);
     finish(zero);

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "lib/job-spool/spooled_source.hpp"
+#include "lib/job-spool/shared_trace.hpp"
 #include "usage.hpp"
 
 namespace joulie::trace {
@@ -49,7 +49,9 @@ public:
     static void declare_batch(Parameters& parameters);
 
     double start_unix_s() const final { return zero_unix_s_ + window_start_s(); }
-    void summarize(Time end, Writer& out) override;
+    const char* assumption() const {
+        return assumed_a_utilization_ ? "the utilisation of jobs whose log lacks it" : nullptr;
+    }
 
 protected:
     explicit BatchSource(const Settings& settings);

@@ -158,7 +158,7 @@ ServerEntry read_server(Value entry) {
     if (const Value platform = entry["platform"]) platform.allow_only({"fixed_w", "cpu_share", "gpu_share"});
     ServerEntry server;
     read_part(entry, server);
-    server.keys = entry;
+    server.keys = std::make_shared<sharing::KeptValue>(entry);
     return server;
 }
 

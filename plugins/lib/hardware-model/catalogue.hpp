@@ -3,12 +3,14 @@
 
 #include <joulie/job.hpp>
 #include <joulie/value.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lib/hardware-model/cpu_power.hpp"
 #include "lib/hardware-model/gpu_power.hpp"
+#include "lib/sharing/kept_value.hpp"
 
 namespace joulie::hardware {
 
@@ -56,13 +58,16 @@ struct GpuEntry : PartEntry {
 
 /// A whole node. The host checks its keys, as it does those of any node.
 struct ServerEntry : PartEntry {
-    Value keys;  ///< This is its entry in the catalogue, whose document must outlive it.
+    std::shared_ptr<const sharing::KeptValue> keys;  ///< This is its entry in the catalogue.
 };
 
 struct Catalogue {
     std::vector<CpuEntry> cpus;
     std::vector<GpuEntry> gpus;
     std::vector<ServerEntry> servers;
+
+    size_t size() const { return cpus.size() + gpus.size() + servers.size(); }
+    uint64_t bytes() const { return 1024 * (size() + 4 * servers.size()); }
 };
 
 /// Adds the parts of a document in our format or in Joulie's.

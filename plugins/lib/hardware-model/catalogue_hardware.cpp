@@ -138,45 +138,56 @@ void declare_gpu_overrides(Parameters& keys) {
                                "The board whose response to a cap it borrows: A40, V100, P100, A100, H200");
 }
 
-void CatalogueHardware::load(const std::string& path) {
-    const Value documents = host_.read_documents(path);
-    const auto count = [&] { return catalogue_.cpus.size() + catalogue_.gpus.size() + catalogue_.servers.size(); };
-    const size_t before = count();
-    for (const Value document : documents.items()) read_catalogue(document, catalogue_);
-    // A server keeps its entry.
-    if (catalogue_.servers.empty()) host_.release(documents);
-    if (count() == before) {
-        throw InputError(path + ": it lists no parts; add some under \"cpus\", \"gpus\" or \"servers\"");
-    }
+void CatalogueHardware::load(const std::vector<std::string>& paths) {
+    std::string key;
+    for (const std::string& path : paths) key.append(path).append("\n");
+    catalogue_ = host_.shared<Catalogue>(key, [&] {
+        Catalogue catalogue;
+        for (const std::string& path : paths) {
+            const Value documents = host_.read_documents(path);
+            const size_t before = catalogue.size();
+            for (const Value document : documents.items()) read_catalogue(document, catalogue);
+            host_.release(documents);
+            if (catalogue.size() == before)
+                throw InputError(path + ": it lists no parts; add some under \"cpus\", \"gpus\" or \"servers\"");
+        }
+        return catalogue;
+    });
+}
+
+void CatalogueHardware::load_beside_plugin(std::vector<std::string> file_names) {
+    for (std::string& name : file_names) name.insert(0, host_.plugin_dir() + "/");
+    load(file_names);
 }
 
 std::vector<PartName> CatalogueHardware::names() {
     std::vector<PartName> names;
-    add_names(catalogue_.cpus, JOULIE_CPU, names);
-    add_names(catalogue_.gpus, JOULIE_GPU, names);
-    add_names(catalogue_.servers, JOULIE_SERVER, names);
+    add_names(catalogue_->cpus, JOULIE_CPU, names);
+    add_names(catalogue_->gpus, JOULIE_GPU, names);
+    add_names(catalogue_->servers, JOULIE_SERVER, names);
     return names;
 }
 
 void CatalogueHardware::server(const std::string& name, Writer& node) {
-    const ServerEntry& entry = listed(catalogue_.servers, "server", name);
+    const ServerEntry& entry = listed(catalogue_->servers, "server", name);
+    const Value keys = entry.keys->value();
     for (const char* key : {"cpu", "gpu", "memory", "profile"}) {
-        if (entry.keys[key]) node.set(key, entry.keys[key]);
+        if (keys[key]) node.set(key, keys[key]);
     }
-    if (!entry.keys["platform"]) return;
+    if (!keys["platform"]) return;
     node.map("platform", [&] {
-        for (const Value number : entry.keys["platform"].items()) node.set(std::string(number.key()), number);
+        for (const Value number : keys["platform"].items()) node.set(std::string(number.key()), number);
         node.set("provenance", entry.provenance);
         node.set("source", entry.source);
     });
 }
 
 CpuEntry CatalogueHardware::cpu_for(const PartRequest& request) const {
-    return listed(catalogue_.cpus, "CPU", request.name);
+    return listed(catalogue_->cpus, "CPU", request.name);
 }
 
 GpuEntry CatalogueHardware::gpu_for(const PartRequest& request) const {
-    return listed(catalogue_.gpus, "GPU", request.name);
+    return listed(catalogue_->gpus, "GPU", request.name);
 }
 
 uint32_t CatalogueHardware::open(const PartRequest& request, Part& part) {

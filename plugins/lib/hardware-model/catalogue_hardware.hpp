@@ -22,11 +22,12 @@ public:
     void server(const std::string& name, Writer& node) override;
 
 protected:
-    void load(const std::string& path);
-    void load_beside_plugin(const std::string& file_name) { load(host_.plugin_dir() + "/" + file_name); }
+    /// Call one of these once. A part may be the proxy of one in an earlier file.
+    void load(const std::vector<std::string>& paths);
+    void load_beside_plugin(std::vector<std::string> file_names);
 
     const Host& host() const { return host_; }
-    const Catalogue& catalogue() const { return catalogue_; }
+    const Catalogue& catalogue() const { return *catalogue_; }
 
     /// The part for a request. By default, the catalogue's entry of that name, or an error.
     virtual CpuEntry cpu_for(const PartRequest& request) const;
@@ -43,7 +44,7 @@ private:
     std::vector<CpuModel> cpu_models_;
     std::vector<GpuModel> gpu_models_;
     Host host_;
-    Catalogue catalogue_;
+    std::shared_ptr<const Catalogue> catalogue_ = std::make_shared<Catalogue>();
     // They stay in place, since the host keeps pointers to their strings.
     std::vector<std::unique_ptr<CpuEntry>> open_cpus_;
     std::vector<std::unique_ptr<GpuEntry>> open_gpus_;

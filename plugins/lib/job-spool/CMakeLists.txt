@@ -1,1 +1,1 @@
-joulie_add_library(job-spool SOURCES job_codec.cpp spill.cpp spool.cpp spooled_source.cpp)
+joulie_add_library(job-spool SOURCES job_codec.cpp recording.cpp spill.cpp spool.cpp spooled_source.cpp)

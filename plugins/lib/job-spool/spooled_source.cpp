@@ -8,8 +8,6 @@
 namespace joulie::trace {
 namespace {
 
-constexpr Duration kLongestRun = 3653 * kDay;
-
 uint64_t hash_of(std::string_view id) { return std::hash<std::string_view>()(id) | 1U; }
 
 std::string place_of(const Job& job) { return std::string(job.file) + ":" + std::to_string(job.line); }
@@ -152,7 +150,7 @@ bool SpooledSource::was_running(const Job& job) const { return logged_start(job)
 
 Time SpooledSource::arrival(const Job& job) const {
     const Duration offset = std::max<Duration>(0, job.submit - window_start_);
-    return arrival_scale_ == 1 ? offset : from_seconds(to_seconds(offset) * arrival_scale_);
+    return scaled_arrival(offset, arrival_scale_);
 }
 
 void SpooledSource::move_into_window(Job& job) {

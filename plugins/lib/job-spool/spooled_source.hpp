@@ -11,6 +11,12 @@
 
 namespace joulie::trace {
 
+inline constexpr Duration kLongestRun = 3653 * kDay;
+
+inline Time scaled_arrival(Time arrival, double scale) {
+    return scale == 1 ? arrival : from_seconds(to_seconds(arrival) * scale);
+}
+
 /// A reader's constructor calls `add` or `skip` for each row, in any order, and then `finish`. So every fault shows
 /// before the run starts. This class sorts the jobs, refuses repeated ids, counts gangs and applies the time window.
 class SpooledSource : public Source {
@@ -20,6 +26,8 @@ public:
 
     bool next(Job& job) final;
     uint64_t skipped() const final;
+    /// For a caller of `next` that applies `arrival_scale` by itself.
+    void leave_arrivals_unscaled() { arrival_scale_ = 1; }
 
 protected:
     explicit SpooledSource(const Settings& settings);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <joulie/format.hpp>
 
+#include "lib/sharing/key.hpp"
 #include "lib/table/headings.hpp"
 #include "meter_rows.hpp"
 
@@ -104,7 +105,10 @@ MeterFile::MeterFile(const Settings& settings, std::string path, double start_un
     : host_(settings.host()), path_(std::move(path)), unit_is_given_(settings["meter_unit"]) {
     if (settings["pue"] && settings.get("includes_cooling", false))
         settings["pue"].fail("includes_cooling takes the PUE from the facility model; give only one of the two");
-    const MeterRows file = read_rows(settings, path_, start_unix_s);
+    const auto matters = [](std::string_view name) { return name.starts_with("meter_") && name != "meter_shift_s"; };
+    const std::string key = fmt::format("{} {} {}", start_unix_s, sharing::key_of(settings, matters), path_);
+    const auto shared = host_.shared<MeterRows>(key, [&] { return read_rows(settings, path_, start_unix_s); });
+    const MeterRows& file = *shared;
     column_ = file.column;
     states_unit_ = file.states_unit;
     if (file.rows.size() < 2) throw InputError(path_ + ": it needs at least two readings");

@@ -20,6 +20,8 @@ struct MeterRows {
     bool states_unit = true;
     bool is_energy = false;
     bool times_are_ends = false;
+
+    uint64_t bytes() const { return rows.capacity() * sizeof(Row); }
 };
 
 /// `start_unix_s` is the date of time zero, or NaN if the run has none.

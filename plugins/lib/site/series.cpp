@@ -48,25 +48,34 @@ std::string Series::date_text(Time unix_time) const {
                         cctz::utc_time_zone());
 }
 
-Series::Series(std::string path, std::vector<Reading> readings, const SeriesOptions& options, const Host& host)
-    : path_(std::move(path)), options_(options), start_(from_seconds(host.start_unix_s())) {
+Series::Series(std::string path, std::vector<Reading> readings, const SeriesOptions& options)
+    : path_(std::move(path)), options_(options) {
     sort_without_repeats(readings);
     const Duration usual = usual_spacing(readings);
     // Days and months vary in length, and markets mix hours with quarter hours. None of that is a gap.
     const Duration longest = std::max(usual + usual / 2, kHour);
     if (options.times_are_ends) move_to_starts(readings, usual, options.fill_gaps ? kNever : longest);
+    std::vector<Step> steps;
+    steps.reserve(readings.size());
     for (size_t i = 0; i < readings.size(); ++i) {
         const auto [begin, value, line, until] = readings[i];
         const Time next = i + 1 < readings.size() ? readings[i + 1].unix_time : kNever;
         Time end = next != kNever && next - begin <= longest ? next : begin + usual;
         // Some files end an hour at 00:59.
         if (until != kNever && (until > end || until < end - kMinute)) end = until < next - kMinute ? until : next;
-        const bool fills = options.fill_gaps && !steps_.empty();
-        if (fills) steps_.back().end = begin;
-        steps_.push_back({begin, end, fills && std::isnan(value) ? steps_.back().value : value, line});
+        const bool fills = options.fill_gaps && !steps.empty();
+        if (fills) steps.back().end = begin;
+        steps.push_back({begin, end, fills && std::isnan(value) ? steps.back().value : value, line});
     }
-    if (steps_.empty()) throw InputError(path_ + ": no row follows the header");
-    mean(0, host.duration() == kNever ? 0 : host.duration());
+    if (steps.empty()) throw InputError(path_ + ": no row follows the header");
+    steps_ = std::make_shared<const std::vector<Step>>(std::move(steps));
+}
+
+Series Series::for_run(const Host& host) const {
+    Series series = *this;
+    series.start_ = from_seconds(host.start_unix_s());
+    series.mean(0, host.duration() == kNever ? 0 : host.duration());
+    return series;
 }
 
 void Series::sort_without_repeats(std::vector<Reading>& readings) const {
@@ -86,7 +95,7 @@ void Series::sort_without_repeats(std::vector<Reading>& readings) const {
 Time Series::in_file_year(Time unix_time) const {
     if (!options_.any_year || spans(unix_time)) return unix_time;
     const cctz::civil_day day = day_of(unix_time + options_.utc_offset);
-    const cctz::year_t middle = day_of((steps_.front().begin + steps_.back().end) / 2).year();
+    const cctz::year_t middle = day_of((steps_->front().begin + steps_->back().end) / 2).year();
     for (const cctz::year_t year : {middle, middle - 1, middle + 1}) {
         const Time moved = unix_time + (same_day_in(year, day) - day) * kDay;
         if (spans(moved)) return moved;
@@ -97,11 +106,11 @@ Time Series::in_file_year(Time unix_time) const {
 const Series::Step& Series::step_at(Time file_time) const {
     if (!spans(file_time)) {
         throw InputError(path_ + ": the run needs a value for " + date_text(file_time) + ", but the file covers " +
-                         date_text(steps_.front().begin) + " to " + date_text(steps_.back().end) +
+                         date_text(steps_->front().begin) + " to " + date_text(steps_->back().end) +
                          "; change the scenario's start or duration" +
                          (options_.any_year ? "" : ", or set any_year: true to use the same dates of the file's year"));
     }
-    const auto next = std::upper_bound(steps_.begin(), steps_.end(), file_time,
+    const auto next = std::upper_bound(steps_->begin(), steps_->end(), file_time,
                                        [](Time time, const Step& step) { return time < step.begin; });
     const Step& step = *(next - 1);
     if (std::isnan(step.value)) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <joulie/facility.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,8 +42,12 @@ struct SeriesOptions {
 
 class Series {
 public:
-    /// `readings` come in any order. Fails at once if they are known not to cover the run.
-    Series(std::string path, std::vector<Reading> readings, const SeriesOptions& options, const Host& host);
+    /// `readings` come in any order.
+    Series(std::string path, std::vector<Reading> readings, const SeriesOptions& options);
+
+    /// A copy, with the same steps, whose time zero is the run's. Fails at once if it is known not to cover the run.
+    Series for_run(const Host& host) const;
+    uint64_t bytes() const { return steps_->size() * sizeof(Step); }
 
     /// The mean over a span of simulated time, or the value at `begin` if the span has no length.
     double mean(Time begin, Time end) const;
@@ -57,15 +62,15 @@ private:
     };
 
     void sort_without_repeats(std::vector<Reading>& readings) const;
-    bool spans(Time file_time) const { return file_time >= steps_.front().begin && file_time < steps_.back().end; }
+    bool spans(Time file_time) const { return file_time >= steps_->front().begin && file_time < steps_->back().end; }
     std::string date_text(Time unix_time) const;
     Time in_file_year(Time unix_time) const;
     const Step& step_at(Time file_time) const;
 
     std::string path_;
     SeriesOptions options_;
-    Time start_;
-    std::vector<Step> steps_;
+    Time start_ = 0;
+    std::shared_ptr<const std::vector<Step>> steps_;
 };
 
 }  // namespace joulie::site

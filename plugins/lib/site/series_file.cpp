@@ -1,10 +1,12 @@
 #include "series_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <joulie/text.hpp>
 #include <joulie/units.hpp>
 
+#include "lib/sharing/key.hpp"
 #include "row_filter.hpp"
 #include "row_times.hpp"
 
@@ -60,8 +62,7 @@ public:
         SeriesOptions options = series_options(settings_);
         options.times_are_ends = times.are_ends();
         try {
-            return {Series(table_.path(), std::move(readings), options, settings_.host()), table_.names()[value_],
-                    currency_};
+            return {Series(table_.path(), std::move(readings), options), table_.names()[value_], currency_};
         } catch (const TwoValues& clash) {
             explain(clash, times.has_only_days());
         }
@@ -282,6 +283,28 @@ void declare_value_column(Parameters& parameters, const Quantity& quantity) {
 }
 
 SeriesFile read_series(const Settings& settings, const Quantity& quantity) {
+    return read_once(settings, quantity, [&] { return read_table_of(settings, quantity); });
+}
+
+SeriesFile read_once(const Settings& settings, const Quantity& quantity, const std::function<SeriesFile()>& read) {
+    const std::string rows = quantity.file;
+    const std::string values = quantity.name;
+    const std::array<std::string, 8> used{rows,
+                                          rows + "_time_column",
+                                          rows + "_timezone",
+                                          rows + "_where",
+                                          values + "_column",
+                                          values + "_unit",
+                                          "any_year",
+                                          "fill_gaps"};
+    const auto matters = [&](std::string_view name) { return std::ranges::find(used, name) != used.end(); };
+    const std::string key = "series " + values + " " + quantity.unit + " " + sharing::key_of(settings, matters);
+    SeriesFile file = *settings.host().shared<SeriesFile>(key, read);
+    file.series = file.series.for_run(settings.host());
+    return file;
+}
+
+SeriesFile read_table_of(const Settings& settings, const Quantity& quantity) {
     return SeriesReader(settings, quantity).read();
 }
 

@@ -126,12 +126,16 @@ Series read_epw(const Settings& settings, const EpwHeader& header, const Quantit
         }
         first = last;
     }
-    return {path, std::move(readings), options, settings.host()};
+    return {path, std::move(readings), options};
 }
 
 Series read(const Settings& settings, const Quantity& quantity, EpwField field) {
-    const auto header = find_epw_header(settings.get<std::string>("weather"));
-    return header ? read_epw(settings, *header, quantity, field) : read_series(settings, quantity).series;
+    const auto read_file = [&] {
+        const auto header = find_epw_header(settings.get<std::string>("weather"));
+        if (!header) return read_table_of(settings, quantity);
+        return SeriesFile{read_epw(settings, *header, quantity, field), "", ""};
+    };
+    return read_once(settings, quantity, read_file).series;
 }
 
 }  // namespace

@@ -60,7 +60,10 @@ public:
         }
         if (const Value rate = settings["per_1000_node_days"])
             rate.fail("failures come at a rate or from a trace; remove this key or path");
-        trace_ = read_fault_trace(settings.host(), settings.get<std::string>("path"), repair_time_);
+        const Host host = settings.host();
+        const auto path = settings.get<std::string>("path");
+        trace_ = host.shared<FaultTrace>(fmt::format("{} {} {}", host.start_unix_s(), repair_time_, path),
+                                         [&] { return read_fault_trace(host, path, repair_time_); });
         if (misses_run(settings.host().duration())) throw InputError(no_overlap());
     }
 
@@ -238,7 +241,7 @@ private:
     uint64_t seed_;
     Duration repair_time_;
     double mean_up_s_;
-    std::optional<FaultTrace> trace_;
+    std::shared_ptr<const FaultTrace> trace_;
 
     std::optional<Cluster> cluster_;
     std::map<std::string, Setbacks> setbacks_;  ///< They go by the job's id.

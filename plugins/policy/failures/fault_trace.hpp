@@ -20,6 +20,12 @@ struct FaultTrace {
     bool is_dated = false;
     /// The first fault begins and the last one ends so long after the run's start, also if they are left out.
     Outage extent{kNever, -kNever};
+
+    uint64_t bytes() const {
+        uint64_t sum = 0;
+        for (const auto& [name, outages] : servers) sum += 128 + outages.capacity() * sizeof(Outage);
+        return sum;
+    }
 };
 
 /// Takes a JSON or YAML list of events, or a table of events or of outages. An outage that the file does not end lasts

@@ -4,8 +4,9 @@
 #include <joulie/units.hpp>
 #include <map>
 #include <set>
+#include <utility>
 
-#include "lib/job-spool/spooled_source.hpp"
+#include "lib/job-spool/shared_trace.hpp"
 #include "lib/table/table.hpp"
 
 namespace {
@@ -41,12 +42,17 @@ public:
         for (const joulie::Value model : settings["gpu_models"].items()) {
             models_[gpu_type(model.key())] = model.as<std::string>();
         }
+        const auto matters = [](std::string_view name) { return name == "path" || name == "gpu_models"; };
+        list_ = settings.host().shared<NodeList>("nodes " + joulie::sharing::key_of(settings, matters),
+                                                 [&] { return read_list(); });
     }
 
     void nodes(joulie::Writer& out) override {
-        Table table(settings_.get<std::string>("path"), {.needs = {"sn", "cpu_milli", "memory_mib", "gpu", "model"}});
         std::set<std::string> types;
-        while (table.next()) types.insert(write_node(table, out));
+        for (const Row& row : list_->rows) {
+            write_node(row, out);
+            types.insert(row.gpu_type);
+        }
 
         std::string proxies = settings_.get<std::string>("cpu_model") + " for every CPU";
         for (const char* type : {"G1", "G2", "G3"}) {
@@ -56,40 +62,63 @@ public:
     }
 
 private:
-    /// Returns the node's GPU type.
-    std::string write_node(const Table& table, joulie::Writer& out) const {
-        const double cores = table.amount(table.column("cpu_milli")) / 1000;
-        const int64_t gpus = table.count(table.column("gpu"));
-        std::string type = gpus > 0 ? gpu_type(table.text(table.column("model"))) : "";
-        if (gpus > 0 && !models_.contains(type)) {
-            table.fail(table.column("model"), "unknown GPU type " + joulie::quote(type) + "; add it to gpu_models");
+    struct Row {
+        std::string place, name, gpu_type;
+        double cores, memory_bytes;
+        int64_t gpus;
+    };
+
+    struct NodeList {
+        std::vector<Row> rows;
+
+        uint64_t bytes() const { return 2 * sizeof(Row) * rows.size(); }
+    };
+
+    NodeList read_list() const {
+        constexpr size_t kMaxNodes = 2'000'000;
+        Table table(settings_.get<std::string>("path"), {.needs = {"sn", "cpu_milli", "memory_mib", "gpu", "model"}});
+        NodeList list;
+        while (table.next()) {
+            if (list.rows.size() == kMaxNodes) table.fail("the cluster would pass the limit of 2000000 nodes");
+            const double cores = table.amount(table.column("cpu_milli")) / 1000;
+            const int64_t gpus = table.count(table.column("gpu"));
+            const std::string type = gpus > 0 ? gpu_type(table.text(table.column("model"))) : "";
+            if (gpus > 0 && !models_.contains(type))
+                table.fail(table.column("model"), "unknown GPU type " + joulie::quote(type) + "; add it to gpu_models");
+            list.rows.push_back({table.place(), table.name(table.column("sn")), type, cores,
+                                 table.amount(table.column("memory_mib")) * kBytesPerMib, gpus});
         }
-        out.place(table.place());
-        out.map("", [&] {
-            out.set("name", table.name(table.column("sn")));
-            out.set("memory", table.amount(table.column("memory_mib")) * kBytesPerMib);
-            out.map("cpu", [&] {
-                out.set("model", settings_["cpu_model"]);
-                out.set("sockets", std::ceil(cores / settings_.get<double>("cpus_per_socket")));
-                out.set("cores", cores);
-            });
-            if (gpus == 0) return;
-            out.map("gpu", [&] {
-                out.set("model", models_.at(type));
-                out.set("count", gpus);
-            });
-            out.map("labels", [&] { out.set(kTypeLabel, type); });
-        });
-        return type;
+        return list;
     }
 
+    void write_node(const Row& row, joulie::Writer& out) const {
+        out.place(row.place);
+        out.map("", [&] {
+            out.set("name", row.name);
+            out.set("memory", row.memory_bytes);
+            out.map("cpu", [&] {
+                out.set("model", settings_["cpu_model"]);
+                out.set("sockets", std::ceil(row.cores / settings_.get<double>("cpus_per_socket")));
+                out.set("cores", row.cores);
+            });
+            if (row.gpus == 0) return;
+            out.map("gpu", [&] {
+                out.set("model", models_.at(row.gpu_type));
+                out.set("count", row.gpus);
+            });
+            out.map("labels", [&] { out.set(kTypeLabel, row.gpu_type); });
+        });
+    }
+
+    std::shared_ptr<const NodeList> list_;
     joulie::Settings settings_;
     std::map<std::string, std::string> models_{
         {"T4", "NVIDIA T4"},   {"P100", "NVIDIA P100"}, {"V100M16", "NVIDIA V100"}, {"V100M32", "NVIDIA V100"},
         {"A10", "NVIDIA A10"}, {"G1", "NVIDIA T4"},     {"G2", "NVIDIA A10"},       {"G3", "NVIDIA A100"}};
 };
 
-class AlibabaPods : public joulie::trace::SpooledSource {
+/// Its jobs have no load yet, since that depends on the seed. Each has its number in the file in place of a priority.
+class PodList : public joulie::trace::SpooledSource {
 public:
     static void declare(joulie::Parameters& parameters) {
         parameters.about("The pods of Alibaba's 2023 GPU trace. It records no utilisation, so that is assumed.");
@@ -106,10 +135,7 @@ public:
         declare_window(parameters);
     }
 
-    explicit AlibabaPods(const joulie::Settings& settings)
-        : SpooledSource(settings),
-          settings_(settings),
-          random_(settings.host().random_seed("alibaba-gpu utilisation")) {
+    explicit PodList(const joulie::Settings& settings) : SpooledSource(settings) {
         Table table(settings.get<std::string>("path"),
                     {.needs = {"name", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli", "qos", "creation_time",
                                "deletion_time", "scheduled_time"}});
@@ -117,9 +143,7 @@ public:
         finish();
     }
 
-    void summarize(joulie::Time /*end*/, joulie::Writer& out) override {
-        out.list("assumptions", [&] { out.set("", "the utilisation of Alibaba's pods"); });
-    }
+    static const char* assumption() { return "the utilisation of Alibaba's pods"; }
 
 private:
     void read_pod(const Table& table) {
@@ -145,7 +169,7 @@ private:
         if (job.gpus > 0) job.node_selector = selector.c_str();
         job.file = table.path().c_str();
         job.line = table.line();
-        assume_load(job);
+        job.priority = pods_++;
         add(job);
     }
 
@@ -184,9 +208,29 @@ private:
         return std::string(kTypeLabel) + " in (" + list + ")";
     }
 
-    void assume_load(joulie::Job& job) {
+    int32_t pods_ = 0;
+};
+
+class AlibabaPods : public joulie::trace::SharedTrace<PodList> {
+public:
+    explicit AlibabaPods(const joulie::Settings& settings)
+        : SharedTrace(settings, [](std::string_view name) { return name == "path" || name.starts_with("window_"); }),
+          settings_(settings),
+          random_(settings.host().random_seed("alibaba-gpu utilisation")) {}
+
+    bool next(joulie::Job& job) override {
+        if (!SharedTrace::next(job)) return false;
+        // Pods draw in the file's order, so that a window does not change their loads.
+        const auto number = static_cast<size_t>(std::exchange(job.priority, 0));
+        while (draws_.size() <= number) draws_.push_back(random_.uniform(-1, 1));
+        assume_load(job, draws_[number]);
+        return true;
+    }
+
+private:
+    void assume_load(joulie::Job& job, double draw) const {
         const std::string kind = joulie::kClassNames.at(job.workload_class);
-        const double offset = random_.uniform(-1, 1) * settings_.get<double>("utilization_spread");
+        const double offset = draw * settings_.get<double>("utilization_spread");
         const double drawn = std::clamp(settings_.get<double>(kind + "_utilization") + offset, 0.0, 1.0);
         const double utilization = std::round(100 * drawn) / 100;
         job.assumed = JOULIE_CPU_READING | JOULIE_GPU_READING;
@@ -199,6 +243,7 @@ private:
 
     joulie::Settings settings_;
     joulie::Random random_;
+    std::vector<double> draws_;
 };
 
 }  // namespace

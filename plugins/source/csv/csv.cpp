@@ -260,4 +260,4 @@ private:
 }  // namespace
 }  // namespace joulie::job_table
 
-JOULIE_PLUGIN("csv", "1.0.0", joulie::job_table::Csv)
+JOULIE_PLUGIN("csv", "1.0.0", joulie::trace::SharedTrace<joulie::job_table::Csv>)

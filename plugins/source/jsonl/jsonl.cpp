@@ -4,7 +4,7 @@
 #include <joulie/units.hpp>
 
 #include "lib/job-record/record_parser.hpp"
-#include "lib/job-spool/spooled_source.hpp"
+#include "lib/job-spool/shared_trace.hpp"
 #include "lib/table/lines.hpp"
 
 namespace {
@@ -62,9 +62,8 @@ public:
 
     double start_unix_s() const override { return parser_.start_unix_s() + window_start_s(); }
 
-    void summarize(joulie::Time /*end*/, joulie::Writer& out) override {
-        if (!assumes_utilization_) return;
-        out.list("assumptions", [&] { out.set("", "the utilisation of jobs whose trace lacks it"); });
+    const char* assumption() const {
+        return assumes_utilization_ ? "the utilisation of jobs whose trace lacks it" : nullptr;
     }
 
 private:
@@ -137,4 +136,4 @@ private:
 
 }  // namespace
 
-JOULIE_PLUGIN("jsonl", "1.0.0", Jsonl)
+JOULIE_PLUGIN("jsonl", "1.0.0", joulie::trace::SharedTrace<Jsonl>)

@@ -4,6 +4,7 @@
 #include <joulie/host.hpp>
 #include <joulie/random.hpp>
 #include <numbers>
+#include <span>
 
 #include "lib/llm-profile/profile.hpp"
 #include "request_trace.hpp"
@@ -30,7 +31,9 @@ public:
         for (const char* key : {"prompt_tokens", "output_tokens", "token_spread"}) {
             if (settings[key]) settings[key].fail("the file of requests gives their sizes; remove one of the two");
         }
-        trace_ = read_requests(settings.get<std::string>("requests"));
+        const auto path = settings.get<std::string>("requests");
+        file_ = settings.host().shared<RequestFile>(path, [&] { return RequestFile{read_requests(path)}; });
+        trace_ = file_->requests;
         prompt_tokens_ = output_tokens_ = 0;
         for (const Request& request : trace_) {
             prompt_tokens_ += request.prompt_tokens / static_cast<double>(trace_.size());
@@ -65,6 +68,12 @@ public:
 private:
     static constexpr double kDayS = 86400;
 
+    struct RequestFile {
+        std::vector<Request> requests;
+
+        uint64_t bytes() const { return requests.size() * sizeof(Request); }
+    };
+
     Request draw(double arrival_s) {
         Request request = trace_.empty() ? Request{0, tokens(prompt_tokens_), tokens(output_tokens_)}
                                          : trace_[random_.below(trace_.size())];
@@ -87,7 +96,8 @@ private:
     double prompt_tokens_;
     double output_tokens_;
     double gap_;  ///< This is the wait for the next arrival, in expected requests.
-    std::vector<Request> trace_;
+    std::shared_ptr<const RequestFile> file_;
+    std::span<const Request> trace_;
     size_t next_ = 0;
 };
 

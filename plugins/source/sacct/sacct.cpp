@@ -201,4 +201,4 @@ private:
 }  // namespace
 }  // namespace joulie::sacct
 
-JOULIE_PLUGIN("sacct", "1.1.0", joulie::sacct::Sacct)
+JOULIE_PLUGIN("sacct", "1.1.0", joulie::trace::SharedTrace<joulie::sacct::Sacct>)

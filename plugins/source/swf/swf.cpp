@@ -106,4 +106,4 @@ private:
 
 }  // namespace
 
-JOULIE_PLUGIN("swf", "1.0.0", Swf)
+JOULIE_PLUGIN("swf", "1.0.0", joulie::trace::SharedTrace<Swf>)
