@@ -4,6 +4,11 @@
 
 namespace joulie::core {
 
+void Controls::add_node() {
+    first_devices_.push_back(first_devices_.back() + 1 + table_.spec(table_.size() - 1).info.gpu_count);
+    nodes_.push_back({table_.now()});
+}
+
 Outcome Controls::cap(const std::string& writer, const Control& control, uint32_t first, uint32_t last) {
     if (!(control.value > 0)) return {Result::kInvalid};
     const PartModel& model = physics_.node(control.node).type().model(first);
@@ -11,13 +16,12 @@ Outcome Controls::cap(const std::string& writer, const Control& control, uint32_
     const bool lifts = control.value == kNoCap;
     const double cap_w = lifts ? control.value : std::clamp(control.value, model.part.min_cap_w, model.part.max_cap_w);
     outcome.value = lifts ? model.default_cap_w : cap_w;
-    Held& own = held_by(writer, control.node);
+    Limits* own = held_by(writer, control.node);
     for (uint32_t device = first; device <= last; ++device) {
         if (device > 0) outcome.gpu_mask |= uint64_t{1} << (device - 1);
-        if (std::exchange(own.cap_w[device], cap_w) == cap_w) continue;
+        if (std::exchange(own[device].cap_w, cap_w) == cap_w) continue;
         outcome.changed = true;
-        double lowest = kNoCap;
-        for (const Held& held : nodes_[control.node].held) lowest = std::min(lowest, held.cap_w[device]);
+        const double lowest = tightest(control.node, device).cap_w;
         has_limited_a_cpu_ |= device == 0 && lowest < model.part.max_w;
         physics_.set_cap(control.node, device, lowest == kNoCap ? model.default_cap_w : lowest);
     }
@@ -29,12 +33,11 @@ Outcome Controls::throttle(const std::string& writer, const Control& control, ui
     const double least_pct = first == 0 ? 0 : 100 * physics_.node(control.node).type().gpu->part.min_frequency;
     Outcome outcome{.value = std::clamp(control.value, least_pct, 100.0)};
     const double throttle = first == 0 ? outcome.value / 100 : 1 - outcome.value / 100;
-    Held& own = held_by(writer, control.node);
+    Limits* own = held_by(writer, control.node);
     for (uint32_t device = first; device <= last; ++device) {
         if (device > 0) outcome.gpu_mask |= uint64_t{1} << (device - 1);
-        outcome.changed |= std::exchange(own.throttle[device], throttle) != throttle;
-        double deepest = 0;
-        for (const Held& held : nodes_[control.node].held) deepest = std::max(deepest, held.throttle[device]);
+        outcome.changed |= std::exchange(own[device].throttle, throttle) != throttle;
+        const double deepest = tightest(control.node, device).throttle;
         has_limited_a_cpu_ |= device == 0 && deepest > 0;
         physics_.set_throttle(control.node, device, deepest);
     }
@@ -49,12 +52,20 @@ Outcome Controls::set_power_state(uint32_t node, uint8_t state) {
     return {Result::kApplied, true};
 }
 
-Controls::Held& Controls::held_by(const std::string& writer, uint32_t node) {
-    std::vector<Held>& all = nodes_[node].held;
-    const auto found = std::ranges::find(all, &writer, &Held::writer);
-    if (found != all.end()) return *found;
-    const uint32_t devices = physics_.node(node).type().device_count();
-    return all.emplace_back(Held{&writer, std::vector(devices, kNoCap), std::vector(devices, 0.0)});
+Controls::Limits* Controls::held_by(const std::string& writer, uint32_t node) {
+    const auto found = std::ranges::find(held_, &writer, &Held::writer);
+    Held& own = found != held_.end() ? *found : held_.emplace_back(Held{&writer});
+    for (Held& held : held_) held.devices.resize(first_devices_.back());
+    return &own.devices[first_devices_[node]];
+}
+
+Controls::Limits Controls::tightest(uint32_t node, uint32_t device) const {
+    Limits result;
+    for (const Held& held : held_) {
+        const Limits& limits = held.devices[first_devices_[node] + device];
+        result = {std::min(result.cap_w, limits.cap_w), std::max(result.throttle, limits.throttle)};
+    }
+    return result;
 }
 
 Outcome Controls::set_label(const std::string& writer, const Control& control) {

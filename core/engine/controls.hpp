@@ -24,7 +24,7 @@ public:
         : environment_(environment), table_(table), factory_(factory), constraints_(constraints), physics_(physics) {}
 
     /// Call it for the table's newest row.
-    void add_node() { nodes_.push_back({{}, table_.now()}); }
+    void add_node();
 
     /// Caps the devices from `first` to `last`. Device 0 is the CPU, and the rest are the GPUs.
     Outcome cap(const std::string& writer, const Control& control, uint32_t first, uint32_t last);
@@ -42,18 +42,22 @@ public:
     uint64_t failures_and_repairs() const { return failures_and_repairs_; }
 
 private:
+    struct Limits {
+        double cap_w = kNoCap, throttle = 0;
+    };
     struct Held {
         const std::string* writer;
-        std::vector<double> cap_w, throttle;  ///< Each has a value for each device.
+        std::vector<Limits> devices = {};  ///< These are all nodes' devices, end to end.
     };
     struct NodeControls {
-        std::vector<Held> held;
         Time since = 0;
         std::array<Duration, 3> in_profile{};
         Duration asleep = 0;
     };
 
-    Held& held_by(const std::string& writer, uint32_t node);
+    /// Gives the writer's limits on the node's first device, which those on its others follow.
+    Limits* held_by(const std::string& writer, uint32_t node);
+    Limits tightest(uint32_t node, uint32_t device) const;
     bool relabel(uint32_t node, const std::string& key, const char* value);
     /// Brings the node's times up to now, before its profile or its power state changes.
     void settle(uint32_t node);
@@ -64,6 +68,8 @@ private:
     Constraints& constraints_;
     Physics& physics_;
     std::vector<NodeControls> nodes_;
+    std::vector<uint32_t> first_devices_{0};  ///< It has an entry for each node, and then the number of devices.
+    std::vector<Held> held_;
     bool has_limited_a_cpu_ = false;
     uint64_t failures_and_repairs_ = 0;
 };

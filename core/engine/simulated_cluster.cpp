@@ -20,6 +20,7 @@ SimulatedCluster::SimulatedCluster(Environment& environment, const Tree& config,
       capacity(table),
       controls(environment, table, factory, constraints, physics) {
     offer_view();
+    physics.watchers.push_back(&capacity.changed);
     environment.cluster = &table.view;
 }
 
@@ -61,6 +62,13 @@ void SimulatedCluster::offer_view() {
         self.telemetry.read(node, index, state);
         copy_sized(state, *out);
         return 1;
+    };
+    view.utilization = [](void* context, uint32_t node, int32_t device) -> double {
+        const SimulatedCluster& self = cluster_of(context);
+        const uint32_t index = static_cast<uint32_t>(device) + 1;
+        if (node >= self.table.size() || index > self.physics.node(node).gpu_count) return 0;
+        self.physics.catch_up(node);
+        return self.physics.node(node).model->of(index).utilization(self.physics.device(node, index).load);
     };
     view.predict = [](void* context, uint32_t node, uint32_t kind, double utilization, double cap_w, double* power_w,
                       double* speed) -> int32_t {

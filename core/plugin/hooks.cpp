@@ -52,6 +52,7 @@ constexpr std::array kFields{
     HOOK(kQueue, queue, left),
     HOOK(kScorer, scorer, filter), HOOK(kScorer, scorer, score),
     HOOK(kScorer, scorer, explain), HOOK(kScorer, scorer, choose_gpus),
+    HOOK(kScorer, scorer, find_best),
     HOOK(kSink, sink, start), HOOK(kSink, sink, sample),
     HOOK(kSink, sink, job), HOOK(kSink, sink, event),
     HOOK(kSink, sink, finish), HOOK(kSink, sink, conclude),

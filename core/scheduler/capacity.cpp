@@ -91,6 +91,7 @@ void Capacity::publish(uint32_t node) {
         largest = std::max(largest, ColumnResources::of({0, 0, free_gpu_millionths_[own.first_gpu + gpu]}).gpus);
     });
     for (FreeResourceIndex* index : {&cores_, &memory_, &gpus_}) index->update(node);
+    changed.insert(node);
 }
 
 Capacity::MayFit Capacity::may_fit(const ColumnResources& request, bool reclaimed) {

@@ -51,6 +51,8 @@ public:
 
     /// If it is set, it hears of each pod that takes resources (1) or gives them back (-1).
     std::function<void(const PodState& pod, int sign)> on_change;
+    /// It gets each node whose free resources change, and the physics adds those that it updates.
+    NodeSet changed;
 
 private:
     struct FreeResources {

@@ -11,11 +11,8 @@ namespace joulie::core {
 Explanation::Explanation(const PodState& pod, const Search& search, const Capacity& capacity,
                          const FeasibleNodes& feasible)
     : table_(&search.table) {
-    for (const auto& [range, scores] : feasible.ranges()) {
-        for (uint32_t i = 0; i < range.count; ++i) {
-            if (range.feasible[i] != 0) nodes_.emplace(range.first + i, Ranked{range.first + i});
-        }
-    }
+    for (const joulie_node_block& block : feasible.blocks())
+        for_each_bit(block.nodes, [&](uint32_t i) { nodes_.emplace(block.first + i, Ranked{block.first + i}); });
     const auto verdict_on = [&](uint32_t node) {
         if (nodes_.contains(node)) return "could take it";
         if (!search.constraint.matching.contains(node))

@@ -1,8 +1,8 @@
 #include "scheduler/feasible_nodes.hpp"
 
 #include <cstring>
+#include <joulie/node_block.hpp>
 #include <joulie/plugin.hpp>
-#include <numeric>
 
 // The loops over whole blocks have no branches, so that the compiler can vectorise them.
 
@@ -21,142 +21,159 @@ void write_marks(uint64_t nodes, uint8_t* marks) {
     for (size_t i = 0; i < kBlock; i += 8) std::memcpy(marks + i, &kMarksOfByte[nodes >> i & 0xffU], 8);
 }
 
-/// Makes every mark 0 or 1, whatever a filter wrote, and counts them.
-JOULIE_VECTORISED uint32_t count_marks(uint8_t* marks, size_t size) {
-    uint32_t count = 0;
-    for (size_t i = 0; i < size; ++i) count += marks[i] &= 1U;
-    return count;
+JOULIE_VECTORISED_WIDE uint64_t read_marks(const uint8_t* marks) {
+    return bits_where([&](size_t i) { return marks[i] & 1U; });
 }
 
-JOULIE_VECTORISED void clear_those_without_room(const Search& search, size_t first, size_t size,
-                                                uint8_t* __restrict marks) {
+JOULIE_VECTORISED_WIDE uint64_t with_room(const Search& search, size_t first) {
     const float* cores = search.table.view.free_cpu_cores + first;
     const float* gib = search.table.view.free_memory_gib + first;
     const float* gpus = search.largest_gpu_request + first;
     const ColumnResources asked = search.request;
-    for (size_t i = 0; i < size; ++i)
-        marks[i] &= int{cores[i] >= asked.cpu_cores} & int{gib[i] >= asked.memory_gib} & int{gpus[i] >= asked.gpus};
+    return bits_where([&](size_t i) {
+        return int{cores[i] >= asked.cpu_cores} & int{gib[i] >= asked.memory_gib} & int{gpus[i] >= asked.gpus};
+    });
 }
 
-/// The totals of the other nodes become minus infinity.
-JOULIE_VECTORISED_WIDE bool add_marked(size_t size, const uint8_t* __restrict marks, const float* __restrict scores,
-                                       float weight, bool is_first, float* __restrict totals) {
-    int out_of_range = 0;
-    for (size_t i = 0; i < size; ++i) {
-        const float score = scores[i], before = totals[i];
-        out_of_range |= marks[i] & ~(int{score >= -1} & int{score <= 101});
-        totals[i] = marks[i] != 0 ? (is_first ? 0 : before) + weight * score : -INFINITY;
-    }
-    return out_of_range == 0;
+uint32_t count_bits(uint64_t bits) { return static_cast<uint32_t>(std::popcount(bits)); }
+
+/// Gives the position of the bit that has `rank` set bits below it.
+[[gnu::always_inline]] inline uint32_t nth_bit(uint64_t bits, uint32_t rank) {
+    uint32_t position = 0;
+    for (uint32_t step = kBlock / 2; step > 0; step /= 2)
+        position += step * uint32_t{count_bits(bits << (kBlock - position - step)) <= rank};
+    return position;
 }
 
 /// Turns a float's bits into an integer of the same order, and back. Compilers do not vectorise a maximum of floats.
 int32_t ordered(int32_t bits) { return bits ^ (bits >> 31 & INT32_MAX); }
 
-/// Gives the highest total, and counts the nodes of each block that have it.
-JOULIE_VECTORISED_WIDE float count_ties(size_t size, const float* __restrict totals, uint32_t* __restrict ties) {
+/// The totals of the other nodes become minus infinity. It gives the highest total, or NaN for a score out of range.
+JOULIE_VECTORISED_WIDE float add_marked(size_t blocks, const uint8_t* __restrict marks, const float* __restrict scores,
+                                        float weight, bool is_first, float* __restrict totals) {
+    int out_of_range = 0;
     int32_t highest = INT32_MIN;
-    for (size_t i = 0; i < size; ++i) highest = std::max(highest, ordered(std::bit_cast<int32_t>(totals[i])));
-    const auto best = std::bit_cast<float>(ordered(highest));
-    for (size_t block = 0; block < size / kBlock; ++block, totals += kBlock) {
-        uint32_t count = 0;
-        for (size_t i = 0; i < kBlock; ++i) count += totals[i] == best ? 1 : 0;
-        ties[block] = count;
+    for (size_t i = 0; i < blocks * kBlock; ++i) {
+        const float score = scores[i], before = totals[i];
+        out_of_range |= marks[i] & ~(int{score >= -1} & int{score <= 101});
+        const float total = marks[i] != 0 ? (is_first ? 0 : before) + weight * score : -INFINITY;
+        totals[i] = total;
+        highest = std::max(highest, ordered(std::bit_cast<int32_t>(total)));
     }
-    return best;
+    return out_of_range == 0 ? std::bit_cast<float>(ordered(highest)) : NAN;
+}
+
+JOULIE_VECTORISED_WIDE void find_equal(const float* totals, float wanted, std::span<uint64_t> words) {
+    for (uint64_t& word : words) {
+        word = bits_where([&](size_t i) { return totals[i] == wanted; });
+        totals += kBlock;
+    }
 }
 
 }  // namespace
 
-JOULIE_VECTORISED FeasibleNodes::Marked FeasibleNodes::mark_range(const Search& search, uint32_t node, uint32_t end) {
+JOULIE_VECTORISED uint32_t FeasibleNodes::take_blocks(const Search& search, uint32_t node, uint32_t end) {
     const auto [cores, memory, gpus] = search.may_fit.sets;
     const uint64_t* open = search.table.open().words();
     const uint64_t* matching = search.constraint.matching.words();
     const uint64_t* excluded = search.excluded.words();
     const uint64_t* peers = search.constraint.peers ? search.constraint.peers->words() : excluded;
-    uint8_t* const marks = &marks_[size_];
-    uint32_t size = 0, count = 0;
-    for (const uint32_t lacking = search.wanted - count_; node < end && count < lacking;) {
-        const uint32_t block = node / kBlock, first = block * kBlock;
-        uint64_t nodes = cores[block] & memory[block] & gpus[block] & open[block] & matching[block] & ~excluded[block] &
-                         ~peers[block];
-        nodes &= ~lowest_bits(node - first) & lowest_bits(std::min(kBlock, end - first));
-        node = first + kBlock;
-        if (nodes == 0 && size > 0) break;
-        if (nodes == 0) continue;
-        first_nodes_[(size_ + size) / kBlock] = first;
-        write_marks(nodes, marks + size);
-        size += kBlock;
-        count += static_cast<uint32_t>(std::popcount(nodes));
+    const bool is_exact = search.may_fit.is_exact;
+    joulie_node_block* next = &blocks_[size_];
+    uint32_t count = count_, block = node / kBlock;
+    uint64_t passed = lowest_bits(node % kBlock);
+    for (const uint32_t wanted = search.wanted; block * kBlock < end && count < wanted; ++block) {
+        uint64_t nodes = cores[block] & memory[block] & gpus[block] & open[block] & matching[block] &
+                         ~(excluded[block] | peers[block] | std::exchange(passed, 0));
+        if (block == end / kBlock) nodes &= lowest_bits(end % kBlock);
+        if (!is_exact && nodes != 0) nodes &= with_room(search, size_t{block} * kBlock);
+        *next = {nodes, block * kBlock};
+        next += nodes != 0 ? 1 : 0;
+        count += count_bits(nodes);
     }
-    return {node, size, count};
+    size_ = static_cast<uint32_t>(next - blocks_.data());
+    count_ = count;
+    return block * kBlock;
 }
 
-uint32_t FeasibleNodes::take_range(const Search& search, uint32_t from, uint32_t end) {
-    auto [node, size, count] = mark_range(search, from, end);
-    if (size == 0) return node;
-    uint8_t* const marks = &marks_[size_];
-    const uint32_t first = first_nodes_[size_ / kBlock];
-    const joulie_candidates range{sizeof range, first, std::min(size, search.table.size() - first), marks};
-    if (!search.may_fit.is_exact) {
-        clear_those_without_room(search, first, size, marks);
-        count = count_marks(marks, size);
+void FeasibleNodes::lay_out(uint32_t from) {
+    ranges_.clear();
+    for (size_t block = from, start = from; block < size_; ++block) {
+        write_marks(blocks_[block].nodes, &marks_[block * kBlock]);
+        const uint32_t first = blocks_[start].first, end = blocks_[block].first + kBlock;
+        if (block + 1 < size_ && blocks_[block + 1].first == end) continue;
+        const uint32_t count = std::min(end, table_size_) - first;
+        ranges_.push_back(
+            {{sizeof(joulie_candidates), first, count, &marks_[start * kBlock]}, &scores_[start * kBlock]});
+        start = block + 1;
     }
-    if (filter && count > 0) {
-        filter(range);
-        const uint32_t before = std::exchange(count, count_marks(marks, size));
-        filtered = filtered || count < before;
+}
+
+void FeasibleNodes::filter_blocks(uint32_t from) {
+    lay_out(from);
+    for (const NodeRange& range : ranges_) filter(range.nodes);
+    for (size_t block = from, end = std::exchange(size_, from); block < end; ++block) {
+        const uint64_t refused = blocks_[block].nodes & ~read_marks(&marks_[block * kBlock]);
+        if (refused != 0) {
+            filtered = true;
+            count_ -= count_bits(refused);
+            blocks_[block].nodes ^= refused;
+        }
+        if (blocks_[block].nodes != 0) blocks_[size_++] = blocks_[block];
     }
-    if (count == 0) return node;
-    ranges_.push_back({range, &scores_[size_]});
-    size_ += size;
-    count_ += count;
-    return node;
+}
+
+JOULIE_VECTORISED uint32_t FeasibleNodes::drop_surplus(uint32_t wanted) {
+    joulie_node_block& block = blocks_[size_ - 1];
+    const uint32_t last = nth_bit(block.nodes, count_bits(block.nodes) - (std::exchange(count_, wanted) - wanted) - 1);
+    block.nodes &= lowest_bits(last + 1);
+    return block.first + last;
 }
 
 uint32_t FeasibleNodes::find(const Search& search) {
-    // A search may meet the block in which it starts twice: for its end, and last for its start.
-    if (const size_t most = search.table.padded_size() + kBlock; marks_.size() < most) {
+    if (table_size_ != search.table.size()) {
+        table_size_ = search.table.size();
+        // A search may meet the block in which it starts twice: for its end, and last for its start.
+        const size_t most = search.table.padded_size() + kBlock;
         marks_.resize(most);
         scores_.resize(most);
         totals_.resize(most);
-        first_nodes_.resize(most / kBlock);
-        ties_.resize(most / kBlock);
+        blocks_.resize(most / kBlock);
+        best_.resize(most / kBlock);
     }
     size_ = count_ = 0;
-    ranges_.clear();
-    for (auto [node, end] : {std::pair(search.start, search.table.size()), std::pair(0U, search.start)}) {
-        while (node < end && count_ < search.wanted) node = take_range(search, node, end);
+    for (auto [node, end] : {std::pair(search.start, table_size_), std::pair(0U, search.start)}) {
+        while (node < end && count_ < search.wanted) {
+            const uint32_t from = size_;
+            node = take_blocks(search, node, end);
+            if (filter) filter_blocks(from);
+        }
     }
     if (count_ < search.wanted) return search.start;
-    const uint32_t last = node_at(drop_surplus(std::exchange(count_, search.wanted) - search.wanted));
-    return (last + 1) % search.table.size();
-}
-
-uint32_t FeasibleNodes::drop_surplus(uint32_t surplus) {
-    uint8_t* const marks = marks_.data();
-    uint32_t position = size_ - 1;
-    for (; marks[position] <= surplus; --position) surplus -= std::exchange(marks[position], 0);
-    return position;
+    const uint32_t next = drop_surplus(search.wanted) + 1;
+    return next < table_size_ ? next : 0;
 }
 
 bool FeasibleNodes::add_scores(bool is_first, float weight) {
-    return add_marked(size_, marks_.data(), scores_.data(), weight, is_first, totals_.data());
+    highest_total_ = add_marked(size_, marks_.data(), scores_.data(), weight, is_first, totals_.data());
+    return !std::isnan(highest_total_);
 }
 
-uint32_t FeasibleNodes::first() const {
-    return node_at(static_cast<uint32_t>(std::ranges::find(marks_, 1) - marks_.begin()));
+void FeasibleNodes::take_highest_totals() {
+    const bool none_is_left = highest_total_ == -INFINITY;
+    filtered = filtered || none_is_left;
+    find_equal(totals_.data(), none_is_left ? NAN : highest_total_, best());
 }
 
-uint32_t FeasibleNodes::best(uint64_t draw) {
-    const float best = count_ties(size_, totals_.data(), ties_.data());
-    const auto ties = std::span(ties_).first(size_ / kBlock);
-    auto rank = static_cast<uint32_t>(draw % std::reduce(ties.begin(), ties.end()));
-    uint32_t position = 0;
-    for (; rank >= ties[position / kBlock]; position += kBlock) rank -= ties[position / kBlock];
-    for (uint32_t seen = 0; (seen += totals_[position] == best ? 1 : 0) <= rank;) ++position;
-    filtered = filtered || best == -INFINITY;
-    return best == -INFINITY ? JOULIE_NONE : node_at(position);
+JOULIE_VECTORISED uint32_t FeasibleNodes::pick(uint64_t draw) const {
+    const auto best_of = [&](size_t block) { return best_[block] & blocks_[block].nodes; };
+    uint32_t ties = 0;
+    for (size_t block = 0; block < size_; ++block) ties += count_bits(best_of(block));
+    if (ties == 0) return JOULIE_NONE;
+    auto rank = static_cast<uint32_t>(draw % ties);
+    size_t block = 0;
+    for (; rank >= count_bits(best_of(block)); ++block) rank -= count_bits(best_of(block));
+    return blocks_[block].first + nth_bit(best_of(block), rank);
 }
 
 }  // namespace joulie::core

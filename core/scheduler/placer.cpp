@@ -8,6 +8,9 @@ namespace {
 /// A policy's filter should be exact. This bounds the cost when it is not.
 constexpr int kMaxAdmissionAttempts = 8;
 
+/// A scorer's `find_best` is compared with its scores for a run's first pods, and then for one pod in so many.
+constexpr uint64_t kFirstPodsChecked = 256, kCheckPeriod = 1024;
+
 }  // namespace
 
 std::list<ScorerEntry> make_scorers(Environment& environment, const Tree& entries) {
@@ -36,6 +39,9 @@ Placer::Placer(Environment& environment, const Tree& scorers, const Options& opt
       percentage_(options.percentage_of_nodes_to_score) {
     if (options.random_ties) tie_seed_ = derive_seed(environment.seed, "ties");
     for (ScorerEntry& scorer : scorers_) {
+        // Any other weight could round two scores to one total.
+        if (scorers_.size() == 1 && scorer.weight == 1 && JOULIE_HAS(joulie_scorer, scorer, find_best))
+            finds_best_ = scorer->find_best != nullptr;
         if (JOULIE_HAS(joulie_scorer, scorer, choose_gpus) && scorer->choose_gpus != nullptr)
             gpu_choosers_.push_back(&scorer);
         if (scorer->filter == nullptr) continue;
@@ -137,6 +143,29 @@ uint32_t Placer::choose_node(const PodState& pod, Choice choice) {
 }
 
 uint32_t Placer::best_node(const PodState& pod, Explanation* explanation) {
+    finds_best_ ? ask_for_best(pod, explanation) : score_all(pod, explanation);
+    const uint32_t node = feasible_.pick(tie_seed_ ? derive_seed(*tie_seed_, pod.view.id) : 0);
+    if (node == JOULIE_NONE && finds_best_)
+        scorers_.front().report_error("found no best node for pod " + quote(pod.view.id));
+    return node;
+}
+
+void Placer::ask_for_best(const PodState& pod, Explanation* explanation) {
+    ScorerEntry& scorer = scorers_.front();
+    const std::span<uint64_t> best = feasible_.best();
+    const std::vector<uint32_t>& changed = capacity_.changed.take();
+    const joulie_feasible_nodes nodes{sizeof nodes, static_cast<uint32_t>(best.size()), feasible_.blocks().data(),
+                                      changed.data(), static_cast<uint32_t>(changed.size())};
+    scorer.call(scorer->find_best, &table_.view, &pod.view, &nodes, best.data());
+    if (++pods_asked_ > kFirstPodsChecked && pods_asked_ % kCheckPeriod != 0 && explanation == nullptr) return;
+    const std::vector<uint64_t> found(best.begin(), best.end());
+    score_all(pod, explanation);
+    if (!std::ranges::equal(found, best))
+        scorer.report_error("its scores and its find_best disagree on the best nodes for pod " + quote(pod.view.id));
+}
+
+void Placer::score_all(const PodState& pod, Explanation* explanation) {
+    feasible_.lay_out();
     // With no scorer, every node has a total of zero.
     if (scorers_.empty()) feasible_.add_scores(true, 0);
     for (ScorerEntry& scorer : scorers_) {
@@ -147,7 +176,7 @@ uint32_t Placer::best_node(const PodState& pod, Explanation* explanation) {
                 fmt::format("gave pod {} a score that is NaN or not from 0 to 100", quote(pod.view.id)));
         if (explanation != nullptr) explanation->add_scores(scorer, scorer.weight, feasible_);
     }
-    return feasible_.best(tie_seed_ ? derive_seed(*tie_seed_, pod.view.id) : 0);
+    feasible_.take_highest_totals();
 }
 
 uint64_t Placer::choose_gpus(const PodState& pod, uint32_t node) {

@@ -57,6 +57,9 @@ private:
     bool reserve_each(PodGroup pods, Choice choice);
     uint32_t choose_node(const PodState& pod, Choice choice);
     uint32_t best_node(const PodState& pod, Explanation* explanation);
+    /// Each of these two sets the best of the feasible nodes.
+    void ask_for_best(const PodState& pod, Explanation* explanation);
+    void score_all(const PodState& pod, Explanation* explanation);
     uint64_t choose_gpus(const PodState& pod, uint32_t node);
     void give_back(PodGroup pods);
     void tell_explanations();
@@ -66,6 +69,8 @@ private:
     Capacity& capacity_;
     std::list<ScorerEntry> scorers_;
     std::vector<ScorerEntry*> gpu_choosers_;
+    bool finds_best_ = false;  ///< The only scorer's `find_best` stands in for its scores.
+    uint64_t pods_asked_ = 0;
     std::vector<Filter> filters_;
     bool filters_go_by_size_ = true;
     double percentage_;

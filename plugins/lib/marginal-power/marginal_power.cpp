@@ -11,6 +11,15 @@ PowerCurve::PowerCurve(Node node, uint32_t kind) {
             static_cast<float>(with_platform * node.predict(kind, 1.0 * step / kSteps, part.max_cap_w).power_w);
     }
     watts_.back() = watts_[kSteps];
+
+    float least_step_w = INFINITY, steepest_step_w = 0;
+    for (uint32_t step = 0; step < kSteps; ++step) {
+        least_step_w = std::min(least_step_w, watts_[step + 1] - watts_[step]);
+        steepest_step_w = std::max(steepest_step_w, std::abs(watts_[step + 1] - watts_[step]));
+    }
+    least_slope_w_ = std::max(least_step_w * kSteps, 0.0F);
+    // A float is good to one part in ten million, in the load as in the watts.
+    rounding_w_ = 2e-6F * (std::ranges::max(watts_) + steepest_step_w * kSteps);
 }
 
 void MarginalPower::learn_new_nodes(const Cluster& cluster) {
@@ -18,6 +27,7 @@ void MarginalPower::learn_new_nodes(const Cluster& cluster) {
         const Node node = cluster.node(static_cast<uint32_t>(nodes_.size()));
         const uint32_t type = node.info().type;
         nodes_.push_back({.type = type});
+        readings_.emplace_back();
         if (type >= types_.size()) types_.resize(type + 1);
         Curves& curves = types_[type];
         if (curves.load_per_core > 0) continue;
@@ -27,12 +37,14 @@ void MarginalPower::learn_new_nodes(const Cluster& cluster) {
     }
 }
 
-void MarginalPower::read(Node node) {
-    Reading& reading = nodes_[node.index()];
-    reading.power_w = node.power_w();
-    reading.free_cores = static_cast<float>(node.free_cpu_cores());
-    reading.load = static_cast<float>(node.cpu_state().utilization);
-    reading.cpu_w = types_[reading.type].cpu.at(reading.load);
+CpuReading MarginalPower::read(Node node) {
+    Seen& seen = nodes_[node.index()];
+    seen.power_w = node.power_w();
+    seen.free_cores = static_cast<float>(node.free_cpu_cores());
+    Curves& curves = types_[seen.type];
+    const auto load = static_cast<float>(node.cpu_utilization());
+    curves.most_load = std::max(curves.most_load, load);
+    return readings_[node.index()] = {load, curves.cpu.at(load)};
 }
 
 }  // namespace joulie::scoring

@@ -2,12 +2,12 @@
 #include <bit>
 #include <cmath>
 #include <joulie/policy.hpp>
-#include <map>
+#include <vector>
 
 namespace {
 
 /// Caps are worked out once for each whole percent of utilisation.
-constexpr double kLoadSteps = 100;
+constexpr int kLoadSteps = 100;
 constexpr int kCapSteps = 200;
 
 /// The cap with the least energy for each unit of work, among those that keep `least_speed`.
@@ -49,7 +49,7 @@ public:
 
     explicit EfficientCap(const joulie::Settings& settings)
         : least_speed_{1 - settings.get<double>("standard_loss_pct") / 100,
-                       1 - settings.get<double>("performance_loss_pct") / 100} {}
+                       1 - settings.get<double>("performance_loss_pct") / 100, 0} {}
 
     void reconcile(const joulie::Cluster& /*cluster*/, joulie::Plan& plan) override { plan.call_at(joulie::kNever); }
 
@@ -69,33 +69,36 @@ private:
         if (!node.has(JOULIE_HAS_GPU_CAP)) return;
         for (uint64_t mask = pod.gpu_mask; mask != 0; mask &= mask - 1) {
             const auto gpu = static_cast<uint32_t>(std::countr_zero(mask));
-            const double least_speed =
-                is_fraction(pod) ? least_speed_of_sharers(node, gpu) : least_speed_.at(pod.workload_class);
-            const double load = node.gpu_state(gpu).utilization;
-            plan.cap_gpu(node, gpu, cap_w(node, load, least_speed), "least energy for each unit of work");
+            const size_t limit = is_fraction(pod) ? strictest_of_sharers(node, gpu) : pod.workload_class;
+            plan.cap_gpu(node, gpu, cap_w(node, node.gpu_utilization(gpu), limit),
+                         "least energy for each unit of work");
         }
     }
 
-    double least_speed_of_sharers(joulie::Node node, uint32_t gpu) const {
-        double least_speed = 0;
+    size_t strictest_of_sharers(joulie::Node node, uint32_t gpu) const {
+        size_t limit = kNoPod;
         for (uint32_t position = 0; position < node.pod_count(); ++position) {
             const joulie::Pod& pod = node.pod(position);
             if ((pod.gpu_mask >> gpu & 1) == 0) continue;
-            least_speed = std::max(least_speed, least_speed_.at(pod.workload_class));
+            if (least_speed_.at(pod.workload_class) > least_speed_[limit]) limit = pod.workload_class;
         }
-        return least_speed;
+        return limit;
     }
 
-    double cap_w(joulie::Node node, double load, double least_speed) {
+    /// `limit` is an index into `least_speed_`.
+    double cap_w(joulie::Node node, double load, size_t limit) {
         // Rounded up, since a cap that suits a lighter load would cost more speed than is allowed.
-        const double steps = std::min(std::ceil(load * kLoadSteps - 1e-4), kLoadSteps);
-        const auto [known, is_new] = caps_w_.try_emplace({node.info().type, steps, least_speed});
-        if (is_new) known->second = best_cap_w(node, steps / kLoadSteps, least_speed);
-        return known->second;
+        const double steps = std::min(std::ceil(load * kLoadSteps - 1e-4), double{kLoadSteps});
+        if (node.info().type >= caps_w_.size()) caps_w_.resize(node.info().type + 1);
+        double& known = caps_w_[node.info().type].at(limit).at(static_cast<size_t>(steps));
+        if (known == 0) known = best_cap_w(node, steps / kLoadSteps, least_speed_[limit]);
+        return known;
     }
 
-    std::array<double, 2> least_speed_;  // by class
-    std::map<std::tuple<uint32_t, double, double>, double> caps_w_;
+    static constexpr size_t kNoPod = 2;
+    std::array<double, 3> least_speed_;  // by class, and then for a GPU with no pod
+    /// By node type, limit and load. A cap is 0 until it is worked out.
+    std::vector<std::array<std::array<double, kLoadSteps + 1>, 3>> caps_w_;
 };
 
 }  // namespace

@@ -101,7 +101,10 @@ private:
         std::vector<std::string> names;
         for (const std::string_view word : slurm::split_words(text, ", ")) {
             const size_t colon = word.find(':');
-            slurm::NamePattern(word.substr(0, colon)).expand(names);
+            const slurm::NamePattern pattern(word.substr(0, colon));
+            name_count_ += pattern.size();
+            if (name_count_ > slurm::kMostNames) throw InputError("the list passes the limit of 4,000,000 names");
+            pattern.expand(names);
             if (colon == std::string_view::npos) continue;
             const auto count = parse_number(word.substr(colon + 1));
             if (!count || *count < 0 || *count > 1e9)
@@ -113,6 +116,7 @@ private:
 
     Value nodes_setting_, partitions_setting_;
     std::vector<Pool> pools_;
+    size_t name_count_ = 0;
     std::set<std::string, std::less<>> partitions_;
     std::vector<bool> always_;
 };

@@ -2,9 +2,12 @@
 // workload; docs/guides/saving-energy.md reports other seeds.
 #include <joulie/scorer.hpp>
 
-#include "lib/marginal-power/marginal_power.hpp"
+#include "lib/marginal-power/cheapest_nodes.hpp"
 
 namespace {
+
+using joulie::scoring::busy_cores;
+using joulie::scoring::score_of_cost;
 
 /// The last node of a type is charged this much more of its idle power than the first. Filling nodes in a fixed order
 /// leaves the same ones empty, so that they can sleep.
@@ -37,6 +40,41 @@ struct Cost {
     float total() const { return cpu_rise + gpu_rise + idle_share + scarcity + stranding; }
 };
 
+/// What one pod costs on the nodes of one type.
+struct Offer {
+    const joulie_cluster* cluster = nullptr;
+    const float* place_in_type = nullptr;
+    Cost shared = {};   // what is the same on each
+    float stretch = 1;  // of the pod's run time
+    float cores = 0;
+    float idle_w_per_place = 0;
+    float stranding_w = 0;  // for cutting into all of a node's cores
+    float share_per_core = 0;
+    float share_per_gpu = 0;
+
+    Cost without_stranding(uint32_t node, float cpu_rise_w) const {
+        Cost cost = shared;
+        cost.cpu_rise = cpu_rise_w;
+        cost.idle_share += idle_w_per_place * place_in_type[node];
+        return cost;
+    }
+
+    Cost on(uint32_t node, float cpu_rise_w) const {
+        Cost cost = without_stranding(node, cpu_rise_w);
+        if (stranding_w == 0) return cost;
+        const float kept = kCoresKept + kCoresKeptForFreeGpus * cluster->free_gpus[node] * share_per_gpu;
+        const float left = (cluster->free_cpu_cores[node] - cores) * share_per_core;
+        cost.stranding = stranding_w * std::max(kept - left, 0.0F);
+        return cost;
+    }
+
+    float cost_w(uint32_t node, float cpu_rise_w) const { return on(node, cpu_rise_w).total() * stretch; }
+    float least_cost_w(uint32_t node, float cpu_rise_w) const {
+        return without_stranding(node, cpu_rise_w).total() * stretch;
+    }
+    bool goes_by_rise_alone() const { return idle_w_per_place == 0 && stranding_w == 0; }
+};
+
 class EnergyPack : public joulie::Scorer {
 public:
     static void declare(joulie::Parameters& parameters) {
@@ -52,20 +90,32 @@ public:
     void score(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::Candidates& candidates,
                std::span<float> scores) override {
         refresh(cluster);
+        const float cores = busy_cores(pod);
+        uint32_t type = joulie::kNone;
         Offer offer;
         for (uint32_t i = 0; i < candidates.count; ++i) {
             if (candidates.feasible[i] == 0) continue;
             const uint32_t node = candidates.first + i;
-            if (power_.type_of(node) != offer.type) offer = offer_of(power_.type_of(node), pod);
-            scores[i] = joulie::scoring::score_of_cost(cost_on(cluster.columns(), node, offer).total() * offer.stretch);
+            if (power_.type_of(node) != type) {
+                type = power_.type_of(node);
+                offer = offer_of(cluster, type, pod);
+            }
+            scores[i] = score_of_cost(offer.cost_w(node, power_.cpu_rise_w(cluster.columns(), node, cores)));
         }
+    }
+
+    void find_best(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::FeasibleBlocks& feasible,
+                   std::span<uint64_t> best) override {
+        refresh(cluster);
+        const auto offer = [&](uint32_t type) { return offer_of(cluster, type, pod); };
+        cheapest_.find(power_, cluster, pod, feasible, offer, best);
     }
 
     void explain(const joulie::Cluster& cluster, const joulie::Pod& pod, joulie::Node node,
                  joulie::Writer& terms) override {
         refresh(cluster);
-        const Offer offer = offer_of(node.info().type, pod);
-        const Cost cost = cost_on(cluster.columns(), node.index(), offer);
+        const Offer offer = offer_of(cluster, node.info().type, pod);
+        const Cost cost = offer.on(node.index(), power_.cpu_rise_w(cluster.columns(), node.index(), busy_cores(pod)));
         terms.set("cpu_rise_w", cost.cpu_rise);
         terms.set("gpu_rise_w", cost.gpu_rise);
         terms.set("idle_share_w", cost.idle_share);
@@ -76,6 +126,7 @@ public:
 
 private:
     struct Type {
+        std::vector<uint32_t> members;
         float nodes = 0;
         float cores = 0;  // this and the next two are of one node
         float gpus = 0;
@@ -86,31 +137,17 @@ private:
         float scarcity_w = 0;  // for each GPU
     };
 
-    /// What is the same for one pod on every node of a type.
-    struct Offer {
-        uint32_t type = joulie::kNone;
-        Cost cost;
-        float stretch = 1;  // of the pod's run time
-        float cores = 0;
-        float busy_cores = 0;
-        float idle_w_per_place = 0;
-        float stranding_w = 0;  // for cutting into all of a node's cores
-        float share_per_core = 0;
-        float share_per_gpu = 0;
-    };
-
-    Offer offer_of(uint32_t index, const joulie::Pod& pod) const {
+    Offer offer_of(const joulie::Cluster& cluster, uint32_t index, const joulie::Pod& pod) const {
         const Type& type = types_[index];
         const auto gpus = static_cast<float>(pod.gpus);
-        Offer offer{.type = index, .cost = {}};
+        Offer offer{&cluster.columns(), place_in_type_.data()};
         offer.cores = static_cast<float>(pod.cpu_cores);
-        offer.busy_cores = joulie::scoring::busy_cores(pod);
         offer.share_per_core = 1 / type.cores;
         offer.share_per_gpu = type.gpus > 0 ? 1 / type.gpus : 0;
         if (gpus > 0) {
             offer.stretch = 1 / type.gpu_speed;
-            offer.cost.gpu_rise = power_.gpu_rise_w(index, pod);
-            offer.cost.scarcity = gpus * type.scarcity_w;
+            offer.shared.gpu_rise = power_.gpu_rise_w(index, pod);
+            offer.shared.scarcity = gpus * type.scarcity_w;
         } else {
             offer.stretch = 1 / type.cpu_speed;
             offer.stranding_w = type.gpus > 0 ? kStrandingWPerCore * offer.cores : 0;
@@ -118,20 +155,10 @@ private:
         if (count_idle_) {
             const float cores_share = offer.cores * offer.share_per_core * (type.gpus > 0 ? kGuestIdleWeight : 1);
             const float share = gpus > 0 ? gpus * offer.share_per_gpu : cores_share;
-            offer.cost.idle_share = share * type.idle_w;
-            offer.idle_w_per_place = kOrderWeight * offer.cost.idle_share / type.nodes;
+            offer.shared.idle_share = share * type.idle_w;
+            offer.idle_w_per_place = kOrderWeight * offer.shared.idle_share / type.nodes;
         }
         return offer;
-    }
-
-    Cost cost_on(const joulie_cluster& cluster, uint32_t node, const Offer& offer) {
-        Cost cost = offer.cost;
-        cost.cpu_rise = power_.cpu_rise_w(cluster, node, offer.busy_cores);
-        cost.idle_share += offer.idle_w_per_place * place_in_type_[node];
-        const float kept = kCoresKept + kCoresKeptForFreeGpus * cluster.free_gpus[node] * offer.share_per_gpu;
-        const float left = (cluster.free_cpu_cores[node] - offer.cores) * offer.share_per_core;
-        cost.stranding = offer.stranding_w * std::max(kept - left, 0.0F);
-        return cost;
     }
 
     void refresh(const joulie::Cluster& cluster) {
@@ -139,13 +166,12 @@ private:
         power_.learn_new_nodes(cluster);
         while (place_in_type_.size() < cluster.size()) add(cluster.node(static_cast<uint32_t>(place_in_type_.size())));
 
-        std::vector<float> free_gpus(types_.size());
-        for (const joulie::Node node : cluster.nodes()) {
-            free_gpus[power_.type_of(node.index())] += static_cast<float>(node.free_gpus());
-        }
-        for (size_t index = 0; index < types_.size(); ++index) {
-            Type& type = types_[index];
-            const float used = type.gpus > 0 ? 1 - free_gpus[index] / (type.nodes * type.gpus) : 0;
+        const float* free_gpus = cluster.columns().free_gpus;
+        for (Type& type : types_) {
+            if (type.gpus == 0) continue;
+            float free = 0;
+            for (const uint32_t node : type.members) free += free_gpus[node];
+            const float used = 1 - free / (type.nodes * type.gpus);
             type.scarcity_w = kScarcityWeight * type.gpu_dynamic_w * std::pow(std::max(used, 0.0F), kScarcityPower);
         }
         priced_until_ = cluster.now() + kScarcityPeriod;
@@ -154,6 +180,7 @@ private:
     void add(joulie::Node node) {
         if (node.info().type >= types_.size()) types_.resize(node.info().type + 1);
         Type& type = types_[node.info().type];
+        type.members.push_back(node.index());
         place_in_type_.push_back(type.nodes++);
         type.cores = static_cast<float>(node.cpu_cores());
         type.idle_w = static_cast<float>(node.idle_w());
@@ -167,6 +194,7 @@ private:
 
     bool count_idle_;
     joulie::scoring::MarginalPower power_;
+    joulie::scoring::CheapestNodes<Offer> cheapest_;
     std::vector<Type> types_;
     std::vector<float> place_in_type_;
     joulie::Time priced_until_ = 0;

@@ -63,9 +63,9 @@ float performance_pressure(const joulie_cluster& cluster) {
 
 bool twins_are_stale(const joulie_cluster& cluster) { return cluster.twin_time < cluster.now - kTwinLifetime; }
 
-JOULIE_VECTORISED void fold_twins(const joulie_cluster cluster, const float* __restrict core_w, float pressure,
-                                  float* __restrict performance_base, float* __restrict standard_base,
-                                  float* __restrict per_core, float* __restrict per_gpu) {
+JOULIE_VECTORISED_WIDE void fold_twins(const joulie_cluster cluster, const float* __restrict core_w, float pressure,
+                                       float* __restrict performance_base, float* __restrict standard_base,
+                                       float* __restrict per_core, float* __restrict per_gpu) {
     const float scale = trend_scale(cluster);
     for (size_t i = 0; i < cluster.node_count; ++i) {
         const float capped_w = cluster.capped_w[i];
@@ -81,15 +81,16 @@ JOULIE_VECTORISED void fold_twins(const joulie_cluster cluster, const float* __r
     }
 }
 
-JOULIE_VECTORISED void score_run(const float* __restrict base, const float* __restrict per_core,
-                                 const float* __restrict per_gpu, Load load, size_t count, float* __restrict scores) {
+JOULIE_VECTORISED_WIDE void score_run(const float* __restrict base, const float* __restrict per_core,
+                                      const float* __restrict per_gpu, Load load, size_t count,
+                                      float* __restrict scores) {
     for (size_t i = 0; i < count; ++i) {
         scores[i] = held(base[i] - per_core[i] * load.cores - per_gpu[i] * load.gpus, 0, 100);
     }
 }
 
-JOULIE_VECTORISED void keep_performance_nodes(const uint8_t* __restrict profile, size_t count,
-                                              uint8_t* __restrict feasible) {
+JOULIE_VECTORISED_WIDE void keep_performance_nodes(const uint8_t* __restrict profile, size_t count,
+                                                   uint8_t* __restrict feasible) {
     for (size_t i = 0; i < count; ++i) feasible[i] &= profile[i] == JOULIE_PROFILE_PERFORMANCE ? 1 : 0;
 }
 

@@ -17,18 +17,23 @@ public:
 
     void score(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::Candidates& candidates,
                std::span<float> scores) override {
-        free_share_.after(cluster, pod, candidates.first, scores);
+        free_share_.score(cluster, pod, candidates.first, scores);
+    }
+
+    void find_best(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::FeasibleBlocks& feasible,
+                   std::span<uint64_t> best) override {
+        free_share_.find_best(cluster, pod, feasible, best);
     }
 
     void explain(const joulie::Cluster& cluster, const joulie::Pod& pod, joulie::Node node,
                  joulie::Writer& terms) override {
         float free_pct = 0;
-        free_share_.after(cluster, pod, node.index(), {&free_pct, 1});
+        free_share_.score(cluster, pod, node.index(), {&free_pct, 1});
         terms.set("free_pct", free_pct);
     }
 
 private:
-    FreeShare free_share_{FreeShare::Gpus::kIgnored};
+    FreeShare free_share_{FreeShare::Aim::kSpread};
 };
 
 }  // namespace

@@ -1,10 +1,19 @@
 #include <joulie/scorer.hpp>
 
-#include "lib/marginal-power/marginal_power.hpp"
+#include "lib/marginal-power/cheapest_nodes.hpp"
 
 namespace {
 
 using joulie::scoring::busy_cores;
+
+/// What one pod costs on the nodes of one type.
+struct Offer {
+    float gpu_rise_w;
+
+    float cost_w(uint32_t /*node*/, float cpu_rise_w) const { return gpu_rise_w + cpu_rise_w; }
+    float least_cost_w(uint32_t node, float cpu_rise_w) const { return cost_w(node, cpu_rise_w); }
+    static bool goes_by_rise_alone() { return true; }
+};
 
 class MinPower : public joulie::Scorer {
 public:
@@ -32,6 +41,12 @@ public:
         }
     }
 
+    void find_best(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::FeasibleBlocks& feasible,
+                   std::span<uint64_t> best) override {
+        const auto offer_of = [&](uint32_t type) { return Offer{power_.gpu_rise_w(type, pod)}; };
+        cheapest_.find(power_, cluster, pod, feasible, offer_of, best);
+    }
+
     void explain(const joulie::Cluster& cluster, const joulie::Pod& pod, joulie::Node node,
                  joulie::Writer& terms) override {
         power_.learn_new_nodes(cluster);
@@ -41,6 +56,7 @@ public:
 
 private:
     joulie::scoring::MarginalPower power_;
+    joulie::scoring::CheapestNodes<Offer> cheapest_;
 };
 
 }  // namespace

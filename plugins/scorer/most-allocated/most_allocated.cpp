@@ -6,10 +6,6 @@ namespace {
 
 using joulie::scoring::FreeShare;
 
-JOULIE_VECTORISED void complement(std::span<float> percentages) {
-    for (float& pct : percentages) pct = 100 - pct;
-}
-
 class MostAllocated : public joulie::Scorer {
 public:
     static void declare(joulie::Parameters& parameters) {
@@ -21,19 +17,23 @@ public:
 
     void score(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::Candidates& candidates,
                std::span<float> scores) override {
-        free_share_.after(cluster, pod, candidates.first, scores);
-        complement(scores);
+        free_share_.score(cluster, pod, candidates.first, scores);
+    }
+
+    void find_best(const joulie::Cluster& cluster, const joulie::Pod& pod, const joulie::FeasibleBlocks& feasible,
+                   std::span<uint64_t> best) override {
+        free_share_.find_best(cluster, pod, feasible, best);
     }
 
     void explain(const joulie::Cluster& cluster, const joulie::Pod& pod, joulie::Node node,
                  joulie::Writer& terms) override {
-        float free_pct = 0;
-        free_share_.after(cluster, pod, node.index(), {&free_pct, 1});
-        terms.set("used_pct", 100 - free_pct);
+        float used_pct = 0;
+        free_share_.score(cluster, pod, node.index(), {&used_pct, 1});
+        terms.set("used_pct", used_pct);
     }
 
 private:
-    FreeShare free_share_{FreeShare::Gpus::kIncluded};
+    FreeShare free_share_{FreeShare::Aim::kPack};
 };
 
 }  // namespace

@@ -86,6 +86,10 @@ public:
     DeviceState cpu_state() const { return device_state(JOULIE_CPU_DEVICE); }
     DeviceState gpu_state(uint32_t gpu) const { return device_state(static_cast<int32_t>(gpu)); }
 
+    /// These cost much less than a device's whole state.
+    double cpu_utilization() const { return utilization(JOULIE_CPU_DEVICE); }
+    double gpu_utilization(uint32_t gpu) const { return utilization(static_cast<int32_t>(gpu)); }
+
     /// `kind` is JOULIE_CPU or JOULIE_GPU.
     Prediction predict(uint32_t kind, double utilization, double cap_w) const {
         Prediction result;
@@ -94,6 +98,11 @@ public:
     }
 
 private:
+    double utilization(int32_t device) const {
+        if (!JOULIE_HAS(joulie_cluster, cluster_, utilization) || cluster_->utilization == nullptr)
+            return device_state(device).utilization;
+        return cluster_->utilization(cluster_->context, index_, device);
+    }
     DeviceState device_state(int32_t device) const {
         auto state = sized<DeviceState>();
         cluster_->device_state(cluster_->context, index_, device, &state);

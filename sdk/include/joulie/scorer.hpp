@@ -29,6 +29,12 @@ inline std::vector<double> free_gpu_shares(Node node) {
     return free;
 }
 
+/// Valid for the call that it came from.
+struct FeasibleBlocks {
+    std::span<const joulie_node_block> blocks;
+    std::span<const uint32_t> changed;
+};
+
 /// Scores runs of nodes, from the cluster's columns. `NodeScorer` is the simpler way.
 class Scorer : public Plugin {
 public:
@@ -41,6 +47,10 @@ public:
     virtual void explain(const Cluster& /*cluster*/, const Pod& /*pod*/, Node /*node*/, Writer& /*terms*/) {}
     /// Gives a bit for each GPU that the pod takes on its node, or 0 to leave the choice to others.
     virtual uint64_t choose_gpus(const Cluster& /*cluster*/, const Pod& /*pod*/, Node /*node*/) { return 0; }
+    /// A scorer that can tell its best nodes without scoring them all may override this. `best` has a word for each
+    /// block.
+    virtual void find_best(const Cluster& /*cluster*/, const Pod& /*pod*/, const FeasibleBlocks& /*feasible*/,
+                           std::span<uint64_t> /*best*/) {}
 
     template <class T>
     static joulie_scorer make_table() {
@@ -69,6 +79,16 @@ public:
                                    uint64_t* gpu_mask, const joulie_error* error) {
                 return guard(error, [&] {
                     *gpu_mask = self<T>(instance).choose_gpus(Cluster(cluster), *pod, {cluster, node});
+                });
+            };
+        }
+        if constexpr (detail::overrides(&T::find_best, &Scorer::find_best)) {
+            table.find_best = [](void* instance, const joulie_cluster* cluster, const Pod* pod,
+                                 const joulie_feasible_nodes* nodes, uint64_t* best, const joulie_error* error) {
+                const FeasibleBlocks feasible{{nodes->blocks, nodes->block_count},
+                                              {nodes->changed, nodes->changed_count}};
+                return guard(error, [&] {
+                    self<T>(instance).find_best(Cluster(cluster), *pod, feasible, {best, nodes->block_count});
                 });
             };
         }

@@ -155,6 +155,9 @@ typedef struct joulie_cluster {
     /* By the facility's last period, cooling takes the first plus the second times it_power_w. */
     double cooling_fixed_w;
     double cooling_per_it_w;
+
+    /* [optional] The `utilization` of `device_state`, at a small part of its cost. 0 if there is no such device. */
+    double (*utilization)(void* context, uint32_t node, int32_t device);
 } joulie_cluster;
 
 /* The nodes `first` to `first + count - 1`, as places for one pod. */

@@ -10,6 +10,22 @@
  * every pod of the same class and power policy that asks for at least as much, so those are not asked about. */
 enum { JOULIE_SCORER_FILTERS_BY_SIZE = 1 };
 
+/* 64 nodes, from a multiple of 64 on. Bit i is node `first + i`. */
+typedef struct joulie_node_block {
+    uint64_t nodes;
+    uint32_t first;
+} joulie_node_block;
+
+/* All the nodes that may take one pod. The cluster's columns may be read to the end of each of these blocks. */
+typedef struct joulie_feasible_nodes {
+    uint32_t size;
+    uint32_t block_count;
+    const joulie_node_block* blocks; /* in no promised order; two may have the same `first`, but no node in common */
+    /* Every node that is new since the last `find_best`, or whose free resources, load or power have changed. */
+    const uint32_t* changed;
+    uint32_t changed_count;
+} joulie_feasible_nodes;
+
 typedef struct joulie_scorer {
     uint32_t size;
     const joulie_factory* factory;
@@ -35,4 +51,10 @@ typedef struct joulie_scorer {
      * scorer, and then to the host. The placement may still be called off, so this must change nothing. */
     joulie_status (*choose_gpus)(void* self, const joulie_cluster* cluster, const joulie_pod* pod, uint32_t node,
                                  uint64_t* gpu_mask, const joulie_error* error);
+
+    /* [optional] A short cut, which the host takes in place of `score` if this is the only scorer and its weight is 1.
+     * For each of the blocks, it sets `best[i]` to those of its nodes to which `score` would give the highest score of
+     * all. The host calls both for some pods, and stops the run if they disagree. */
+    joulie_status (*find_best)(void* self, const joulie_cluster* cluster, const joulie_pod* pod,
+                               const joulie_feasible_nodes* feasible, uint64_t* best, const joulie_error* error);
 } joulie_scorer;
