@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "cluster/node_index.hpp"
 #include "cluster/node_table.hpp"
 #include "cluster/pod.hpp"
 
@@ -41,11 +42,19 @@ struct Constraint {
 
     /// Tells whether a pod may use the node under some profile. `profile_label` is the key of the profile's label.
     bool allows(const NodeSpec& node, const std::string& profile_label) const;
+    /// Fills the empty set `nodes` with all of the index's nodes that it allows.
+    std::vector<LikeNodes> find_allowed(NodeIndex& index, const std::string& profile_label, NodeBits& nodes) const;
     bool has_peer_on(uint32_t node) const { return peers && peers->contains(node); }
 
     /// Tells whether any allowed node could hold the request, if it were empty.
     bool could_hold(const Resources& request) const {
         return std::ranges::any_of(sizes, [&](const Size& size) { return request.fits_in(size.capacity); });
+    }
+    /// Gives how many could.
+    size_t nodes_for(const Resources& request) const {
+        size_t nodes = 0;
+        for (const Size& size : sizes) nodes += request.fits_in(size.capacity) ? size.nodes : 0;
+        return nodes;
     }
 };
 
@@ -63,21 +72,27 @@ public:
     void label_changed(uint32_t node, const std::string& key);
     /// It changes whenever a constraint's `allowed` nodes do.
     uint64_t version() const { return version_; }
+    /// It changes whenever a constraint's `matching` nodes do.
+    uint64_t matching_version() const { return matching_version_; }
 
 private:
     const ConstraintPtr& remember(Constraint constraint);
-    /// Tells whether that changed the allowed nodes.
-    bool judge(Constraint& constraint, uint32_t node) const;
+    void add_reader(Constraint& constraint);
+    /// Brings the constraint up to date with one node.
+    void judge(Constraint& constraint, uint32_t node);
 
     const NodeTable& table_;
     const NodeFactory& factory_;
+    NodeIndex index_{factory_.nodes()};
     std::map<std::string, ConstraintPtr> known_;
-    std::map<std::string, std::shared_ptr<NodeBits>> peers_;  ///< The key is an anti-affinity group.
-    std::array<ConstraintPtr, JOULIE_AMD + 1> by_vendor_;     ///< These are for jobs that ask for nothing else.
+    std::map<std::string, std::vector<Constraint*>> readers_;  ///< These depend on the label of each key.
+    std::map<std::string, std::shared_ptr<NodeBits>> peers_;   ///< The key is an anti-affinity group.
+    std::array<ConstraintPtr, JOULIE_AMD + 1> by_vendor_;      ///< These are for jobs that ask for nothing else.
     std::string key_;
     size_t purge_at_ = 256;
     uint64_t made_ = 0;
     uint64_t version_ = 0;
+    uint64_t matching_version_ = 0;
 };
 
 }  // namespace joulie::core

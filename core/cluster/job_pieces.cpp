@@ -73,12 +73,7 @@ std::vector<Job> spread_over_its_nodes(const Job& job, const Constraint& constra
     });
     // No piece is larger than the one before it, so each needs one more node than that one did.
     size_t nodes_needed = 0;
-    const auto finds_node = [&](const Job& piece) {
-        size_t nodes = 0;
-        for (const Constraint::Size& size : constraint.sizes)
-            nodes += request_of(piece).fits_in(size.capacity) ? size.nodes : 0;
-        return nodes >= ++nodes_needed;
-    };
+    const auto finds_node = [&](const Job& piece) { return constraint.nodes_for(request_of(piece)) >= ++nodes_needed; };
     return std::ranges::all_of(pieces, finds_node) ? pieces : std::vector<Job>();
 }
 

@@ -20,6 +20,14 @@ void for_each_bit(uint64_t mask, Visit visit) {
 /// A bit for each node.
 class NodeBits {
 public:
+    /// Gives the set of the first `count` nodes.
+    static NodeBits first(size_t count) {
+        NodeBits nodes;
+        nodes.words_.assign(count / kBlock, ~uint64_t{0});
+        if (count % kBlock != 0) nodes.words_.push_back(lowest_bits(count % kBlock));
+        return nodes;
+    }
+
     /// Makes room for so many nodes. The new ones are not in the set.
     void resize(size_t nodes) { words_.resize((nodes + kBlock - 1) / kBlock); }
     size_t capacity() const { return words_.size() * kBlock; }
@@ -31,6 +39,7 @@ public:
     }
     /// There is a word for each block.
     const uint64_t* words() const { return words_.data(); }
+    uint64_t* words() { return words_.data(); }
 
 private:
     static uint64_t bit_of(uint32_t node) { return uint64_t{1} << node % kBlock; }

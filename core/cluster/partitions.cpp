@@ -6,7 +6,7 @@ namespace joulie::core {
 namespace {
 
 std::vector<std::string_view> partitions_of(Labels labels) {
-    const char* names = find_label(labels, "partition");
+    const char* names = find_label(labels, Partitions::kLabel);
     return names != nullptr ? detail::split_selector(names, ',') : std::vector<std::string_view>();
 }
 

@@ -9,6 +9,8 @@ namespace joulie::core {
 
 class Partitions {
 public:
+    static constexpr const char* kLabel = "partition";
+
     /// Notes those of one more node.
     void add(Labels labels);
 

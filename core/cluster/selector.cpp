@@ -3,8 +3,15 @@
 namespace joulie::core {
 namespace {
 
-/// `value` is null if the node lacks the label.
-bool holds(const SelectorTerm::value_type& requirement, const char* value) {
+bool covers(const Toleration& toleration, const Toleration& taint) {
+    return (toleration.key.empty() || toleration.key == taint.key) &&
+           (toleration.any_value || toleration.value == taint.value) &&
+           (toleration.effect.empty() || toleration.effect == taint.effect);
+}
+
+}  // namespace
+
+bool holds(const LabelRequirement& requirement, const char* value) {
     const auto& [key, relation, values] = requirement;
     if (value == nullptr) return relation == "DoesNotExist" || relation == "NotIn";
     if (relation == "In" || relation == "NotIn") return (std::ranges::count(values, value) > 0) == (relation == "In");
@@ -13,14 +20,6 @@ bool holds(const SelectorTerm::value_type& requirement, const char* value) {
     const auto bound = parse_number(values.front());
     return number && (relation == "Gt" ? number > bound : number < bound);
 }
-
-bool covers(const Toleration& toleration, const Toleration& taint) {
-    return (toleration.key.empty() || toleration.key == taint.key) &&
-           (toleration.any_value || toleration.value == taint.value) &&
-           (toleration.effect.empty() || toleration.effect == taint.effect);
-}
-
-}  // namespace
 
 const char* find_label(Labels labels, std::string_view key) {
     for (const joulie_label& label : labels) {

@@ -13,6 +13,9 @@ using Labels = std::span<const joulie_label>;
 /// Gives null if there is no such label.
 const char* find_label(Labels labels, std::string_view key);
 
+/// `value` is null if the node lacks the label.
+bool holds(const LabelRequirement& requirement, const char* value);
+
 class Selector {
 public:
     /// Empty text matches every node. Malformed text is an `InputError` with no source location.
@@ -21,6 +24,7 @@ public:
     /// `instead` stands in for the node's own label of that key.
     bool matches(Labels labels, joulie_label instead = {"", ""}) const;
     bool reads(std::string_view key) const;
+    const std::vector<SelectorTerm>& alternatives() const { return alternatives_; }
 
 private:
     std::vector<SelectorTerm> alternatives_;

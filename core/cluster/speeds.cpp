@@ -19,11 +19,27 @@ std::optional<double> compared_speed(const PartModel* part) {
     return part != nullptr && !part->stated_speed ? part->rated_speed : std::nullopt;
 }
 
-/// A running mean, which is exact if all values are the same.
-void add_to_mean(double& mean, double& count, double value, double weight) {
+/// A running mean, which is exact if all values are the same. It takes in the value so many `times`.
+void add_to_mean(double& mean, double& count, double value, double weight, uint32_t times = 1) {
     if (weight == 0) return;
-    count += weight;
-    mean += (value - mean) * (weight / count);
+    for (const bool is_whole = weight == std::floor(weight); times > 0 && (mean != value || !is_whole); --times) {
+        count += weight;
+        mean += (value - mean) * (weight / count);
+    }
+    count += weight * times;
+}
+
+/// Gives the `allowed` nodes from `node` on, in their order.
+std::vector<LikeNodes> runs_of_like_nodes(const std::deque<NodeSpec>& nodes, const NodeBits& allowed, uint32_t node) {
+    std::vector<LikeNodes> runs;
+    for (const NodeSpec* last = nullptr; node < nodes.size(); ++node) {
+        if (!allowed.contains(node)) continue;
+        if (last == nullptr || last->type != nodes[node].type || last->memory_bytes != nodes[node].memory_bytes)
+            runs.push_back({node, 0});
+        last = &nodes[node];
+        ++runs.back().count;
+    }
+    return runs;
 }
 
 /// 0 if no part of this kind has a speed to compare.
@@ -114,15 +130,29 @@ void Speeds::rate(PodState& pod) const {
 /// Takes in the baseline's nodes that the constraint has not seen yet.
 void Speeds::catch_up(Constraint& constraint) const {
     const std::deque<NodeSpec>& nodes = baseline_nodes();
-    for (; constraint.baseline_nodes < nodes.size(); ++constraint.baseline_nodes) {
-        const NodeSpec& node = nodes[constraint.baseline_nodes];
-        if (!constraint.allows(node, own_.profile_label())) continue;
+    if (constraint.baseline_nodes == nodes.size()) return;
+    const auto seen = static_cast<uint32_t>(std::exchange(constraint.baseline_nodes, nodes.size()));
+    if (!baseline_index_) baseline_index_.emplace(nodes);
+    // Only the run's own labels change, and the constraint has followed those.
+    const bool is_known = !baseline_ && constraint.only_node == JOULIE_NONE;
+    NodeBits allowed = is_known ? constraint.allowed : NodeBits();
+    std::vector<LikeNodes> groups = is_known ? baseline_index_->keep_like([](const NodeSpec&) { return true; }, allowed)
+                                             : constraint.find_allowed(*baseline_index_, own_.profile_label(), allowed);
+    // A mean is rounded at each node, so unlike parts on nodes of one size are taken in the order of the nodes.
+    std::map<Resources, const NodeType*> types;
+    const auto is_mixed = [&](const LikeNodes& like) {
+        const NodeSpec& node = nodes[like.first];
+        return types.try_emplace(capacity_of(node), node.type).first->second != node.type;
+    };
+    if (seen > 0 || std::ranges::any_of(groups, is_mixed)) groups = runs_of_like_nodes(nodes, allowed, seen);
+    for (const LikeNodes& like : groups) {
+        const NodeSpec& node = nodes[like.first];
         auto& sizes = constraint.baseline_parts;
         const auto found = std::ranges::find(sizes, capacity_of(node), &Constraint::BaselineParts::capacity);
         auto& parts = found != sizes.end() ? *found : sizes.emplace_back(Constraint::BaselineParts{capacity_of(node)});
         for (const uint32_t kind : kPartKinds) {
             const double speed = compared_speed(part_of(node, kind)).value_or(units_[kind]) / units_[kind];
-            add_to_mean(parts.mean_speed[kind], parts.count[kind], speed, count_of(node, kind));
+            add_to_mean(parts.mean_speed[kind], parts.count[kind], speed, count_of(node, kind), like.count);
         }
     }
 }

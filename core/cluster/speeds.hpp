@@ -38,6 +38,7 @@ private:
     NodeFactory& own_;
     Environment baseline_environment_;
     std::optional<NodeFactory> baseline_;  ///< Only if it differs from the run's own cluster.
+    mutable std::optional<NodeIndex> baseline_index_;
     bool relative_;
     PartSpeeds units_{1, 1};  ///< The rated speeds that count as 1.
     /// While the baseline has so many nodes, all its parts of a kind are known to have speed 1.

@@ -119,10 +119,15 @@ bool Admission::schedulable(PodGroup pods) const {
     if (nodes_come_later_) return true;
     if (!std::ranges::all_of(pods, [](const PodState* pod) { return pod->constraint->could_hold(pod->request); }))
         return false;
+    // A pod that could have a node to itself, wherever the others go, needs no search.
+    const auto has_choice = [&](const PodState* pod) {
+        return pod->constraint->nodes_for(pod->request) >= pods.size();
+    };
+    if (pods.size() == 1 || std::ranges::all_of(pods, has_choice)) return true;
     const auto members = boost::adaptors::indirect(boost::make_iterator_range(pods.data(), pods.data() + pods.size()));
     const auto allows = [](const PodState& pod, uint32_t node) { return pod.constraint->allowed.contains(node); };
     const auto capacity = [&](uint32_t node) { return capacity_of(cluster_.table.spec(node)); };
-    return pods.size() == 1 || first_fit(members, pods[0]->keeps_apart(), cluster_.table.size(), allows, capacity);
+    return first_fit(members, pods[0]->keeps_apart(), cluster_.table.size(), allows, capacity);
 }
 
 }  // namespace joulie::core

@@ -68,7 +68,7 @@ private:
     std::unique_ptr<Queue> make_queue(const Tree& keys) {
         Queue::Start start = [this](PodGroup pods) { lifecycle.start(pods); };
         if (keys["discipline"].text == kDefaultDiscipline)
-            return make_default_queue(cluster.table, cluster.capacity, placer_, std::move(start));
+            return make_default_queue(cluster.table, cluster.constraints, cluster.capacity, placer_, std::move(start));
         return make_plugin_queue(environment, keys, cluster, actions, placer_, std::move(start));
     }
 

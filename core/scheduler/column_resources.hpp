@@ -17,6 +17,7 @@ struct ColumnResources {
                 static_cast<float>(static_cast<double>(exact.memory_bytes) / kBytesPerGib),
                 static_cast<float>(static_cast<double>(exact.gpu_millionths) / Resources::kWholeGpu)};
     }
+    bool operator==(const ColumnResources&) const = default;
     bool fits_in(const ColumnResources& free) const {
         return cpu_cores <= free.cpu_cores && memory_gib <= free.memory_gib && gpus <= free.gpus;
     }

@@ -1,20 +1,15 @@
-// Pods that did not fit wait in equivalence classes of like pods. When nodes gain room, each class offers its first pod
-// that this room could hold, and a failure rules out every pod of the class that asks for as much. So the cost of a
-// completion follows the number of classes, and not the length of the backlog. A plugin's refusal rules out no other
-// pod, unless the plugin goes by size alone.
+// Pods that did not fit wait in equivalence classes of like pods, and each class sleeps in the `WakeIndex` until it may
+// have room. A woken class offers its first pod that the opened nodes could hold, and a failure rules out every pod of
+// the class that asks for as much. A plugin's refusal rules out no other pod, unless the plugin goes by size alone.
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "scheduler/queue.hpp"
-#include "scheduler/waiting_tree.hpp"
+#include "scheduler/wake_index.hpp"
 
 namespace joulie::core {
-namespace {
-
-/// Above this many opened nodes, trying pods costs less than working out the room.
-constexpr size_t kMaxOpenedNodes = 64;
 
 struct ClassKey {
     const Constraint* constraint = nullptr;
@@ -34,18 +29,30 @@ struct ClassKey {
 };
 
 struct EquivalenceClass {
-    WaitingTree waiting;
+    const ClassKey* key = nullptr;
+    WaitingTree<PodState> waiting;
     std::vector<ColumnResources> failed;  ///< These requests found no room in this pass.
     std::optional<Turn> refused;          ///< This is the last pod that was refused alone in this pass.
+    /// A gang of unlike pods has none if there seem to be places for all of them. It is then tried in every pass.
+    std::optional<Need> need;
+
+    // It sleeps in this group, if in any, under this turn and this need.
+    WakeIndex::Group* group = nullptr;
+    Turn filed_turn{};
+    Need filed_need;
 };
 
-using Classes = std::map<ClassKey, EquivalenceClass>;
+namespace {
 
+/// Above this many opened nodes, trying pods costs less than working out the room.
+constexpr size_t kMaxOpenedNodes = 64;
+
+/// It is a pod that has just arrived, a pod of a woken class, or a sleeping class of a group.
 struct Candidate {
-    PodState* lead;
     Turn turn;
-    ColumnResources request;
-    Classes::value_type* like;  ///< It is null for a pod that has just arrived.
+    PodState* lead = nullptr;
+    EquivalenceClass* like = nullptr;
+    WakeIndex::Group* group = nullptr;
 };
 
 ClassKey key_of(PodGroup pods) {
@@ -66,10 +73,20 @@ ClassKey key_of(PodGroup pods) {
     return key;
 }
 
+Need need_of(const PodState& pod, const Demand& demand) {
+    return {pod.constraint.get(), demand, pod.terms.reclaimed, pod.keeps_apart() || pod.constraint->peers != nullptr};
+}
+
 class DefaultQueue : public Queue {
 public:
-    DefaultQueue(const NodeTable& table, const Capacity& capacity, Placer& placer, Start start)
-        : table_(table), capacity_(capacity), placer_(placer), start_(std::move(start)) {}
+    DefaultQueue(const NodeTable& table, const Constraints& constraints, Capacity& capacity, Placer& placer,
+                 Start start)
+        : table_(table),
+          constraints_(constraints),
+          capacity_(capacity),
+          placer_(placer),
+          start_(std::move(start)),
+          index_(table, capacity) {}
 
     void push(PodState& lead) override { arrived_.push_back(&lead); }
 
@@ -93,19 +110,81 @@ private:
     }
 
     void wait(PodState* lead) {
-        classes_[key_of(lead->group())].waiting.insert(*lead, ColumnResources::of(lead->request));
+        const auto [entry, is_new] = classes_.try_emplace(key_of(lead->group()));
+        EquivalenceClass& like = entry->second;
+        like.key = &entry->first;
+        like.waiting.insert(*lead, Turn::of(*lead),
+                            {ColumnResources::of(lead->request), static_cast<uint32_t>(lead->group().size())});
+        if (!is_new && like.group == nullptr) return;
+        like.need = find_need(like);
+        file(like);
+    }
+
+    /// For a gang of unlike pods, it looks for like pods that lack places now, or for pods that lack them together.
+    std::optional<Need> find_need(const EquivalenceClass& like) {
+        const PodState& lead = *like.waiting.head().waiter;
+        if (like.key->others.empty()) return need_of(lead, like.waiting.least());
+        const PodGroup pods = lead.group();
+        Demand together;
+        for (size_t first = 0, end = 0; first < pods.size(); first = end) {
+            const PodState& pod = *pods[first];
+            while (end < pods.size() && pods[end]->alike(pod)) ++end;
+            const auto shares_nodes = [&](size_t i) {
+                return i < pods.size() && pods[i]->constraint == pod.constraint &&
+                       pods[i]->terms.reclaimed == pod.terms.reclaimed;
+            };
+            const Demand own{pod.alike(lead) ? like.waiting.least().request : ColumnResources::of(pod.request),
+                             static_cast<uint32_t>(end - first)};
+            if (index_.lacks(need_of(pod, own))) return need_of(pod, own);
+            together = first > 0 && shares_nodes(first - 1)
+                           ? Demand{together.request.min(own.request), together.count + own.count}
+                           : own;
+            // The pods are sorted by their GPUs, so there are few such counts however much the pods differ.
+            const bool is_last = !shares_nodes(end) || pods[end]->request.gpu_devices() != pod.request.gpu_devices();
+            if (is_last && together != own && index_.lacks(need_of(pod, together))) return need_of(pod, together);
+        }
+        return {};
+    }
+
+    /// Puts the class where its need and its first pod belong, or drops it if it is empty.
+    void file(EquivalenceClass& like) {
+        const bool sleeps = !like.waiting.empty() && like.need;
+        if (like.group != nullptr) {
+            if (sleeps && like.need == like.filed_need && like.waiting.head().turn.sequence == like.filed_turn.sequence)
+                return;
+            std::exchange(like.group, nullptr)->classes.erase(like.filed_turn);
+        }
+        if (sleeps) {
+            like.filed_need = *like.need;
+            like.filed_turn = like.waiting.head().turn;
+            like.group = &index_.group_for(like.filed_need);
+            like.group->classes.insert(like, like.filed_turn, like.filed_need.demand);
+        } else if (like.waiting.empty()) {
+            classes_.erase(classes_.find(*like.key));
+        } else {
+            awake_.push_back(&like);
+        }
+    }
+
+    /// Files all classes anew if labels have changed, or if most constraints in the index have no waiting pod any more.
+    void refresh_index() {
+        const bool is_valid =
+            std::exchange(version_, constraints_.matching_version()) == constraints_.matching_version();
+        if (is_valid && index_.constraints() < 2 * classes_.size() + 1000) return;
+        index_.clear();
+        for (auto& [key, like] : classes_) {
+            if (std::exchange(like.group, nullptr) != nullptr) file(like);
+        }
     }
 
     void attempt_in_turn(std::span<const uint32_t> opened, bool retry) {
-        for (PodState* lead : arrived_) add_candidate({lead, Turn::of(*lead), {}, nullptr});
+        for (PodState* lead : arrived_) add_candidate({Turn::of(*lead), lead});
         opened_ = opened;
         anywhere_ = retry || opened.size() > kMaxOpenedNodes;
         if (anywhere_ || !opened.empty()) {
-            for (auto& like : classes_) {
-                like.second.failed.clear();
-                like.second.refused.reset();
-                offer_next(like);
-            }
+            refresh_index();
+            for (EquivalenceClass* like : std::exchange(awake_, {})) wake(*like);
+            for (WakeIndex::Group* group : index_.open(opened, anywhere_)) offer_next(*group, {});
         }
         while (!candidates_.empty()) {
             std::ranges::pop_heap(candidates_, kLater);
@@ -113,10 +192,10 @@ private:
             candidates_.pop_back();
             attempt(next);
         }
+        for (EquivalenceClass* like : woken_) file(*like);
+        woken_.clear();
         for (PodState* lead : newly_waiting_) wait(lead);
         newly_waiting_.clear();
-        if (std::exchange(emptied_, false))
-            std::erase_if(classes_, [](const auto& like) { return like.second.waiting.empty(); });
     }
 
     void add_candidate(const Candidate& candidate) {
@@ -129,20 +208,24 @@ private:
             if (!try_to_start(candidate.lead)) newly_waiting_.push_back(candidate.lead);
             return;
         }
-        EquivalenceClass& like = candidate.like->second;
+        EquivalenceClass& like = *candidate.like;
         // An earlier candidate may have taken the room that this one was offered for.
-        if (candidate.request.fits_in(room_for(candidate.like->first))) {
+        if (candidate.group != nullptr) {
+            if (index_.may_be_met(*candidate.group, like.filed_need.demand)) wake(like);
+            return offer_next(*candidate.group, candidate.turn);
+        }
+        const ColumnResources request = ColumnResources::of(candidate.lead->request);
+        if (request.fits_in(room_for(*like.key))) {
             if (placer_.reserve(*candidate.lead)) {
-                like.waiting.erase(*candidate.lead);
-                emptied_ = emptied_ || like.waiting.empty();
+                like.waiting.erase(candidate.turn);
                 start_(placer_.commit());
             } else if (placer_.refused_only_those()) {
                 like.refused = candidate.turn;
             } else {
-                like.failed.push_back(candidate.request);
+                like.failed.push_back(request);
             }
         }
-        offer_next(*candidate.like);
+        offer_next(like);
     }
 
     /// Gives the most that any opened node has of each resource.
@@ -157,34 +240,52 @@ private:
         return room;
     }
 
-    void offer_next(Classes::value_type& like) {
-        const ColumnResources room = room_for(like.first);
-        const auto may_fit = [&](const ColumnResources& request) {
-            const auto rules_out = [&](const ColumnResources& failed) { return failed.fits_in(request); };
-            return request.fits_in(room) && std::ranges::none_of(like.second.failed, rules_out);
+    void wake(EquivalenceClass& like) {
+        woken_.push_back(&like);
+        like.failed.clear();
+        like.refused.reset();
+        offer_next(like);
+    }
+
+    void offer_next(WakeIndex::Group& group, std::optional<Turn> after) {
+        if (const auto* item = index_.first(group, after)) add_candidate({item->turn, nullptr, item->waiter, &group});
+    }
+
+    void offer_next(EquivalenceClass& like) {
+        if (like.waiting.empty()) return;
+        const ColumnResources room = room_for(*like.key);
+        const auto may_fit = [&](const Demand& demand) {
+            const auto rules_out = [&](const ColumnResources& failed) { return failed.fits_in(demand.request); };
+            return demand.request.fits_in(room) && std::ranges::none_of(like.failed, rules_out);
         };
-        const auto* item = like.second.waiting.first(may_fit, like.second.refused);
-        if (item != nullptr) add_candidate({item->pod, item->turn, item->request, &like});
+        if (const auto* item = like.waiting.first(may_fit, like.refused))
+            return add_candidate({item->turn, item->waiter, &like});
+        // By the end of the pass more will be lacking, which would hide what has stopped this class.
+        like.need = find_need(like);
     }
 
     const NodeTable& table_;
+    const Constraints& constraints_;
     const Capacity& capacity_;
     Placer& placer_;
     Start start_;
-    Classes classes_;
+    std::map<ClassKey, EquivalenceClass> classes_;
+    WakeIndex index_;
+    uint64_t version_ = 0;                  ///< The index is of this version of the constraints.
+    std::vector<EquivalenceClass*> awake_;  ///< These have no need, and so are not in the index.
+    std::vector<EquivalenceClass*> woken_;  ///< These take part in this pass.
     std::vector<PodState*> arrived_;
     std::vector<Candidate> candidates_;  ///< This is a heap.
     std::vector<PodState*> newly_waiting_;
     std::span<const uint32_t> opened_;
     bool anywhere_ = false;
-    bool emptied_ = false;  ///< Some class may be empty.
 };
 
 }  // namespace
 
-std::unique_ptr<Queue> make_default_queue(const NodeTable& table, const Capacity& capacity, Placer& placer,
-                                          Queue::Start start) {
-    return std::make_unique<DefaultQueue>(table, capacity, placer, std::move(start));
+std::unique_ptr<Queue> make_default_queue(const NodeTable& table, const Constraints& constraints, Capacity& capacity,
+                                          Placer& placer, Queue::Start start) {
+    return std::make_unique<DefaultQueue>(table, constraints, capacity, placer, std::move(start));
 }
 
 }  // namespace joulie::core

@@ -26,7 +26,7 @@ public:
 };
 
 /// Pods go in order of priority and arrival, and one that does not fit blocks no other.
-std::unique_ptr<Queue> make_default_queue(const NodeTable& table, const Capacity& capacity, Placer& placer,
-                                          Queue::Start start);
+std::unique_ptr<Queue> make_default_queue(const NodeTable& table, const Constraints& constraints, Capacity& capacity,
+                                          Placer& placer, Queue::Start start);
 
 }  // namespace joulie::core

@@ -1,4 +1,4 @@
-// Waiting pods in queue order, in a treap whose every subtree knows the least that any of its pods asks for.
+// Waiting pods, or classes of them, in queue order, in a treap whose every subtree knows the least that any asks for.
 #pragma once
 
 #include <joulie/random.hpp>
@@ -9,38 +9,51 @@
 
 namespace joulie::core {
 
+/// This is room for `count` pods with the request.
+struct Demand {
+    ColumnResources request;
+    uint32_t count = 1;
+
+    bool operator==(const Demand&) const = default;
+    Demand min(const Demand& other) const { return {request.min(other.request), std::min(count, other.count)}; }
+};
+
+template <class Waiter>
 class WaitingTree {
 public:
     /// It holds all that a search compares, since the pod itself is seldom in the cache.
     struct Item {
-        PodState* pod;
-        ColumnResources request;
-        ColumnResources least = request;
-        Turn turn = Turn::of(*pod);
+        Waiter* waiter;
+        Turn turn;
+        Demand demand;
+        Demand least = demand;
         std::unique_ptr<Item> left = nullptr, right = nullptr;
 
         uint64_t rank() const { return mix(turn.sequence + 1); }
     };
 
     bool empty() const { return !root_; }
+    // These need an item.
+    const Item& head() const { return *head_; }
+    const Demand& least() const { return root_->least; }
 
-    void insert(PodState& pod, ColumnResources request) {
-        auto item = std::make_unique<Item>(Item{&pod, request});
+    void insert(Waiter& waiter, Turn turn, const Demand& demand) {
+        auto item = std::make_unique<Item>(Item{&waiter, turn, demand});
         if (head_ == nullptr || item->turn < head_->turn) head_ = item.get();
         insert(root_, std::move(item));
     }
 
-    void erase(const PodState& pod) {
-        const bool was_head = head_->pod == &pod;
-        erase(root_, Turn::of(pod));
+    void erase(Turn turn) {
+        const bool was_head = head_->turn.sequence == turn.sequence;
+        erase(root_, turn);
         if (!was_head) return;
         for (head_ = root_.get(); head_ != nullptr && head_->left;) head_ = head_->left.get();
     }
 
-    /// Gives the first item behind `after` whose request passes, or null. If a request passes, every smaller one must.
+    /// Gives the first item behind `after` whose demand passes, or null. If a demand passes, every smaller one must.
     template <class Test>
     const Item* first(const Test& passes, std::optional<Turn> after = {}) const {
-        const bool is_head = head_ != nullptr && !after && passes(head_->request);
+        const bool is_head = head_ != nullptr && !after && passes(head_->demand);
         return is_head ? head_ : first(root_.get(), passes, after);
     }
 
@@ -52,13 +65,13 @@ private:
         if (item == nullptr || !passes(item->least)) return nullptr;
         if (!after || *after < item->turn) {
             if (const Item* earlier = first(item->left.get(), passes, after)) return earlier;
-            if (passes(item->request)) return item;
+            if (passes(item->demand)) return item;
         }
         return first(item->right.get(), passes, after);
     }
 
     static void refresh(Item& item) {
-        item.least = item.request;
+        item.least = item.demand;
         if (item.left) item.least = item.least.min(item.left->least);
         if (item.right) item.least = item.least.min(item.right->least);
     }

@@ -109,6 +109,100 @@ def test_each_pod_starts_where_and_when_a_plain_search_has_it(host, seed):
     assert {name: (row["node"], float(row["start_s"])) for name, row in rows.items()} == plain_search(nodes, pods)
 
 
+def random_gangs(rng, node_count, gang_count):
+    """A gang is a list of pods, each with a selector's rule and the nodes that this leaves. Some gangs are one pod."""
+    everywhere = range(node_count)
+
+    def pod(gpu):
+        named = rng.sample(everywhere, rng.choice([1, 3]))
+        rack = range(start := rng.randrange(0, node_count, 10), start + 10)
+        rule, values, nodes = rng.choice(
+            [("Exists", [], everywhere)] * 3
+            + [("In", named, named), ("In", rack, rack), ("NotIn", named, set(everywhere) - set(named))]
+        )
+        sizes = {"cpu": rng.choice([1, 2, 4, 7]), "memory": rng.choice([1, 8, rng.randint(1, 40)]), "gpu": gpu}
+        return sizes | {"rule": rule, "values": [f"n-{n}" for n in values], "nodes": set(nodes)}
+
+    gangs = []
+    for i in range(gang_count):
+        worker = pod(rng.choice([0, 1, 2, 4]))
+        pods = [worker] * min(rng.choice([1, 1, 2, 5, 30]), len(worker["nodes"]))
+        if len(worker["nodes"]) > 50:
+            pods += rng.choice([[], [worker | {"cpu": 8}], [pod(0)]])
+        pods.sort(key=lambda p: (len(p["nodes"]), -p["gpu"], -p["cpu"], -p["memory"]))
+        gangs.append({"submit": i // 2, "seconds": rng.randint(10, 90), "pods": pods})
+    return gangs
+
+
+def plain_search_for_gangs(node_count, gangs):
+    """At each end it tries every waiting gang: by score, and then by first fit. All nodes are of one size."""
+    size = {"cpu": 16, "memory": 64, "gpu": 4}
+    free = [dict(size) for _ in range(node_count)]
+    placed, waiting, ends = {}, [], {}
+
+    def hold(held, sign):
+        for pod, n in held:
+            for key in size:
+                free[n][key] -= sign * pod[key]
+
+    def reserve(pods, score):
+        held = []
+        for pod in pods:
+            found = [n for n in sorted(pod["nodes"]) if all(pod[key] <= free[n][key] for key in size)]
+            if not found:
+                return hold(held, -1)
+            held.append((pod, max(found, key=score)))
+            hold(held[-1:], 1)
+        return held
+
+    now = 0
+    while waiting or now <= gangs[-1]["submit"]:
+        ended = ends.pop(now, [])
+        hold(ended, -1)
+        waiting += [i for i, gang in enumerate(gangs) if gang["submit"] == now]
+        for i in [i for i in waiting if ended or gangs[i]["submit"] == now]:
+            pods = gangs[i]["pods"]
+            held = reserve(pods, lambda n: free[n]["cpu"] / 16 + free[n]["memory"] / 64) or reserve(pods, lambda n: 0)
+            if held:
+                ends.setdefault(now + gangs[i]["seconds"], []).extend(held)
+                placed |= {f"g{i}-{p}": (f"n-{n}", now) for p, (_, n) in enumerate(held)}
+                waiting.remove(i)
+        now += 1
+    return placed
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_gang_and_picky_pod_starts_where_and_when_a_plain_search_has_it(host, seed):
+    def template(pod):
+        rule = {"key": "kubernetes.io/hostname", "operator": pod["rule"], "values": pod["values"]}
+        required = {"nodeSelectorTerms": [{"matchExpressions": [rule]}]}
+        return {"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}}}
+
+    gangs = random_gangs(random.Random(seed), 70, 200)
+    jobs = [
+        job(
+            f"g{i}-{p}",
+            gang["submit"],
+            pod["cpu"],
+            gang["seconds"],
+            pod["gpu"],
+            f"{pod['memory']}Gi",
+            0.5,
+            podTemplate=template(pod),
+            workloadId=f"g{i}",
+            gang=True,
+        )
+        for i, gang in enumerate(gangs)
+        for p, pod in enumerate(gang["pods"])
+    ]
+    nodes = [plain_node("n", replicas=70, gpu={"count": 4})]
+    rows = host.simulate(jobs, nodes, scheduler={"tie_break": "first"}).jobs()
+    assert sum(float(row["start_s"]) > float(row["submit_s"]) for row in rows.values()) > len(jobs) / 3
+    assert {name: (row["node"], float(row["start_s"])) for name, row in rows.items()} == plain_search_for_gangs(
+        70, gangs
+    )
+
+
 def test_a_batch_pod_is_scored_by_reclaimed_resources(host):
     # Idle services book most of the first pool, and leave it nearly as much to lend as the second.
     nodes = [plain_node(name, replicas=64, labels={"pool": name}) for name in ("booked", "empty")]
