@@ -27,6 +27,26 @@ def test_the_answer_has_the_worked_saving_and_admits_one_seed(host):
     assert "one seed" in words(results, "standing")
 
 
+def test_jobs_that_outlast_the_run_are_said_to_be_running(host):
+    def answer(*jobs):
+        return words(host.simulate(list(jobs), duration=500, sinks=SINKS), "answer")
+
+    long = job("long", cpu=8, seconds=1000)
+    assert answer(long).endswith("peaked at 0.2500 kW. At the end, 1 job was still running.")
+    others = [job("a", seconds=10), job("b", seconds=10), job("wide", submit=1, cpu=16), job("huge", submit=2, cpu=99)]
+    assert answer(long, *others).endswith(
+        "2 jobs had completed, 1 was still running, 1 was still waiting and 1 fitted no node."
+    )
+
+
+def test_the_first_table_has_an_inference_fleets_tokens_and_latency(host, browser):
+    results = host.run(CONFIGS / "inference-cap.yaml", "--set", "duration=5m", "--set", f"sinks={json.dumps(SINKS)}")
+    rows = Report(browser, results).texts("header tr")
+    change = results.summary["comparison"][-1]["plugins"]["llm-serving.tpot_p99_s"]["pct"]
+    assert any("p99 time for each token (s)" in row and row.endswith(f"+{change:.1f}%") for row in rows)
+    assert not any(row.startswith(("CPU work", "Jobs completed")) for row in rows)
+
+
 def test_a_saving_from_less_work_is_not_the_answer(host):
     variants = {"A": {}, "lazy": cap(137.5), "thrifty": node_drawing(90)}
     scenario = host.scenario([job("a", cpu=8, seconds=9000)], variants=variants, duration=1000, sinks=SINKS)

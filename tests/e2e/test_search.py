@@ -190,7 +190,11 @@ def test_a_guide_shows_what_its_search_prints_and_the_report_draws_it(host, brow
     report = Report(browser, results)
     report.check()
     answer = results.summary["search"]
-    assert report.texts("#verdict") == [answer["verdict"]]
+    (verdict,) = report.texts("#verdict")
+    assert verdict.startswith(answer["verdict"].split(" It gives")[0])
+    in_words = " ".join(report.texts("#verdict, .search li, .trials th"))
+    assert [key for key in answer["keys"] if key in in_words] == []
+    assert re.search(r"highest GPU work \(GPU-s\) × output tokens|lowest IT energy \(% change\)", verdict)
     assert [point["x"] for point in report.chart("search")["Best"]] == list(answer["best"].values())[-1:]
 
 

@@ -177,14 +177,31 @@ std::string passed_over(const Study& study, const Variant& lead) {
 
 double energy_kwh(const Variant* variant) { return variant->mean("energy_j.it") / kJoulesPerKwh; }
 
+/// A service, or a job that outlasts the run, is still running at its end. That is no failure to complete.
+std::string jobs_sentence(const Variant& variant) {
+    std::vector<std::string> clauses;
+    for (const auto& [key, one, many] : {std::tuple{"jobs.completed", "had completed", "had completed"},
+                                         {"jobs.running", "was still running", "were still running"},
+                                         {"jobs.pending", "was still waiting", "were still waiting"},
+                                         {"jobs.unschedulable", "fitted no node", "fitted no node"}}) {
+        const double jobs = variant.mean(key);
+        if (!(jobs > 0)) continue;
+        const char* noun = jobs == 1 ? " job" : " jobs";
+        clauses.push_back(fmt::format("{}{} {}", amount(jobs), clauses.empty() ? noun : "", jobs == 1 ? one : many));
+    }
+    std::string text;
+    for (size_t i = 0; i < clauses.size(); ++i)
+        text += (i == 0 ? " At the end, " : i + 1 < clauses.size() ? ", " : " and ") + clauses[i];
+    return text.empty() ? "" : text + ".";
+}
+
 std::string uncompared_answer(const Study& study) {
     const auto all = study.all_variants();
     const auto [least, most] = std::ranges::minmax(all, {}, energy_kwh);
     if (all.size() == 1) {
-        return fmt::format("{} used {} kWh of IT energy, peaked at {} kW, and completed {} of {} jobs.",
+        return fmt::format("{} used {} kWh of IT energy, and peaked at {} kW.{}",
                            study.compares_variants() ? least->name : "The cluster", figure(energy_kwh(least)),
-                           figure(least->mean("peak_it_power_w") / 1000), amount(least->mean("jobs.completed")),
-                           amount(least->mean("jobs.submitted")));
+                           figure(least->mean("peak_it_power_w") / 1000), jobs_sentence(*least));
     }
     return fmt::format("IT energy ran from {} kWh for {} to {} kWh for {}.", figure(energy_kwh(least)),
                        study.title_of(*least), figure(energy_kwh(most)), study.title_of(*most));
@@ -204,17 +221,20 @@ std::string standing(const Study& study, const Variant* lead) {
     if (!is_about_the_grid(study)) text += passed_over(study, *lead);
     const auto seeds = lead->comparison.get<size_t>("seeds");
     if (seeds < 2)
-        return text + "This is one seed, so any difference may be noise. Run with --seeds 1-10 for intervals.";
+        return text +
+               "The runs used one seed of random numbers, so a difference may be chance. To test that, run with "
+               "--seeds 1-10.";
     text += fmt::format(
-        "Changes are paired over {} seeds; ± gives the 95% interval, and ~ marks a change within noise. "
+        "Each change compares the variants on the same {} seeds. ± gives its 95% interval, and ~ marks a change within "
+        "noise. "
         "Intervals cover chance, not errors in the models.",
         seeds);
     if (has_unknown_cost(*lead) || lead->change("it_energy_pct").is_unknown())
         text += " An unknown change has too wide an interval to tell; run more seeds.";
     const auto submitted = [](Value run) { return run["jobs"].get<double>("submitted", 0); };
     if (std::ranges::adjacent_find(lead->runs, std::ranges::not_equal_to(), submitted) == lead->runs.end())
-        text += " Seeds do not vary jobs that come from a file, so for those the intervals say nothing of other jobs.";
-    if (study.is_sweep()) text += " The best of many points is flattered by chance: check it on other seeds.";
+        text += " Jobs from a file are the same for every seed, so other jobs may give another result.";
+    if (study.is_sweep()) text += " The best of many points may only have been lucky, so check it on other seeds.";
     return text;
 }
 

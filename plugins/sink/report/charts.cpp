@@ -202,9 +202,9 @@ Html power_chart(const Study& study, const Point& point, const std::string& axis
 Html power_over_time(const Study& study, const Point& point) {
     const Html it = power_chart(study, point, "IT power (kW)", {{"it_power_w", ""}});
     if (it.empty()) return aside("These runs kept no samples. Add the csv or the report sink to the scenario.");
-    return aside(fmt::format("Seed {:.0f}. A long run is thinned to the highest and lowest sample of each stretch. The "
-                             "table's peak also covers the time between samples, so it may be higher. Click a name to "
-                             "hide its line.{}",
+    return aside(fmt::format("This is the run with seed {:.0f}. For a long run, the chart keeps the highest and lowest "
+                             "of nearby samples. The table's peak may be higher, since it also covers the time between "
+                             "samples. Click a name to hide its line.{}",
                              shown_seed(point), point.end_together() ? "" : " A dot marks where each run ended.")) +
            it +
            tag("details", tag("summary", "With cooling: facility power") +
@@ -265,11 +265,12 @@ Html trade_off(const Study& study) {
     const std::string origin = !study.compares_variants() ? fmt::format("point {}", study.points[0].number)
                                : study.is_sweep()         ? study.baseline + " at the same point (#)"
                                                           : study.baseline;
-    return aside(fmt::format("Changes from {}; down and left is better. The dashed line is the Pareto front: nothing "
-                             "beats its marks on both counts, going by the means. Whiskers are 95% intervals, where "
-                             "there are any. A hollow mark is kept off the front: it did over 1% less work, ran other "
-                             "work, or broke a limit more.",
-                             origin)) +
+    return aside(fmt::format(
+               "Each mark is the mean change from {}, and down and left is better. The dashed line is the Pareto "
+               "front: it joins the marks that no other beats in both energy and slowdown. With several seeds, "
+               "whiskers give 95% intervals. A hollow mark is no fair comparison: its variant did over 1% less work, "
+               "ran other jobs, or broke a limit worse than the baseline did.",
+               origin)) +
            (study.points[0].any("services.pods") ? aside("The latency of services is on neither axis; see Co-location.")
                                                  : Html()) +
            tag("div class=pair", charts);
@@ -297,14 +298,16 @@ Html slowdown_by_class(const Point& point) {
         labels += series(variant.name, numbers, colour_of(variant));
     }
     return aside(
-               "Slowdown is a job's time from submission to its end, over its time at full speed: 1 means no delay. "
-               "Unfinished jobs count too, and classes are the trace's true ones.") +
+               "The bars rise from 1, which means no delay. Unfinished jobs count too. Each job is counted in its true "
+               "class, whatever the classifier took it for.") +
            chart("slowdown", "", "Slowdown", labels) + figures.html();
 }
 
 Html where_energy_went(const Point& point) {
-    std::vector<Layer> layers{
-        {"Idle", {}}, {"CPU, above idle", {}}, {"GPU, above idle", {}}, {"Cooling and overheads", {}}};
+    std::vector<Layer> layers{{point.any("energy_j.platform") ? "Idle, and platform" : "Idle", {}},
+                              {"CPU, above idle", {}},
+                              {"GPU, above idle", {}},
+                              {"Cooling and overheads", {}}};
     for (const Variant& variant : point.variants) {
         const auto kwh = [&](const std::string& key) { return variant.mean("energy_j." + key) / kJoulesPerKwh; };
         const double cpu = kwh("cpu") - kwh("cpu_idle");
@@ -326,8 +329,9 @@ Html where_energy_went(const Point& point) {
         }
     }
     return aside(
-               "Idle is what the parts draw with nothing to do, or asleep. Caps act on the part above idle; only "
-               "sleep or fewer nodes cut the rest. Shares are of the facility's energy.") +
+               "Idle is what CPUs and GPUs draw with nothing to do, or asleep. The platform is the rest of each "
+               "server, such as memory and fans. A cap acts mainly on the energy above idle, while sleep or fewer "
+               "nodes cut the rest. Shares are of the facility's energy.") +
            stacked_bars(point, "Energy (kWh)", layers) + table(rows);
 }
 

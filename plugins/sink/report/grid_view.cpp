@@ -64,22 +64,7 @@ Html events_table(const Point& point) {
 Html supply_figures(const Point& point) {
     FigureTable figures(point);
     figures.add_if_any("Energy exported (kWh)", "energy_j.exported", kJoulesPerKwh);
-    std::vector<std::string> shown;
-    for (const Variant& variant : point.variants) {
-        for (const char* plugin : kGridPlugins) {
-            for (const Value row : variant.runs.front()["plugins"][plugin]["table_rows"].items()) {
-                const std::string path = fmt::format("plugins.{}.{}", plugin, row.key());
-                const auto label = row.as<std::string>();
-                if (!point.any(path) || std::ranges::find(shown, path + label) != shown.end()) continue;
-                shown.push_back(path + label);
-                // A label states the unit, so bills in two currencies get a row each.
-                figures.add_cells(label, [&](const Variant& each) -> Html {
-                    const Value own = each.runs.front()["plugins"][plugin]["table_rows"][row.key()];
-                    return amount(own && own.as<std::string>() == label ? each.mean(path) : NAN);
-                });
-            }
-        }
-    }
+    for (const char* plugin : kGridPlugins) figures.add_rows_of_plugin(plugin);
     for (const Value ramp : point.variants.back().runs.front()["grid_ramps"].items()) {
         const std::string path = fmt::format("grid_ramps.{}.", ramp.key());
         const std::string window = format_span(ramp.get<double>("window_s"));

@@ -66,8 +66,8 @@ std::vector<std::string> limit_names(const std::vector<const Variant*>& variants
 std::string limits_sentence(const Study& study, const Variant* lead) {
     std::string text;
     for (const std::string& name : limit_names(study.all_variants()))
-        text += (text.empty() ? "" : "; ") + limit_clause(study, name, lead);
-    return text.empty() ? "" : capitalized(text) + ". ";
+        text += capitalized(limit_clause(study, name, lead)) + ". ";
+    return text;
 }
 
 Html limit_cell(Value limit) {

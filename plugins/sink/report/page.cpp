@@ -130,7 +130,7 @@ Html body(const Study& study) {
     const Html rest = study.is_sweep()
                           ? trade_section(study) + section("points", "Point by point", point_by_point(study))
                           : power_section(study, only) + trade_section(study) + closer_look(study, only);
-    return tag("header", heading(study) + answer(study) + caveats(study) + figures) +
+    return tag("header", heading(study) + answer(study) + caveats(study) + figures + table_legend(study, lead)) +
            tag("noscript", aside("The charts need JavaScript. The tables do not.")) + rest +
            section("provenance", "Provenance", provenance(study)) +
            tag("footer", tag("details", tag("summary", "Charts are drawn by Chart.js, under the MIT licence") +

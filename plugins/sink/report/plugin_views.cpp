@@ -119,20 +119,15 @@ public:
             Row& row = rows.emplace_back(1, order_[i]);
             for (size_t column = 0; column < point_.variants.size(); ++column) {
                 const Html shown(over_seeds(order_[i], values_.at(order_[i])[column]));
-                const Value change = point_.variants[column].comparison["plugins"][plugin + "." + order_[i]];
-                row.push_back(change && !is_extreme(order_[i]) ? shown + " " + change_cell(change_in(change)) : shown);
+                const Change change = plugin_change(point_.variants[column], plugin, order_[i]);
+                row.push_back(std::isnan(change.pct) || is_extreme(order_[i]) ? shown
+                                                                              : shown + " " + change_cell(change));
             }
         }
         return table(rows) + left_out(order_.size() + 1 - rows.size());
     }
 
 private:
-    static Change change_in(Value entry) {
-        const auto ends = entry["interval_95"].items();
-        if (ends.size() != 2) return {entry.get<double>("pct")};
-        return {entry.get<double>("pct"), ends[0].as<double>(), ends[1].as<double>()};
-    }
-
     static bool is_extreme(const std::string& path) {
         const std::string key = path.substr(path.rfind('.') + 1);
         return std::ranges::any_of(std::array{"longest", "largest", "peak", "max_"},
@@ -178,8 +173,10 @@ Html confusion_matrices(const Point& point) {
     Html matrices;
     for (const auto& [matrix, names] : distinct) matrices += tag("div", tag("h3", names) + matrix);
     return aside(
-               "Policies see the classifier's answer, not the true class. A performance job that is taken for "
-               "standard may be capped.") +
+               "A policy does not know a job's true class, so a classifier guesses it from the job's load. This "
+               "matters only to "
+               "a policy or scorer that treats the classes differently: it may cap a performance job that was taken "
+               "for standard.") +
            tag("div class=pair", matrices);
 }
 
@@ -273,7 +270,7 @@ Html other_plugins(const Point& point) {
         for (const Value run : point.variants[column].runs) {
             for (const Value plugin : run["plugins"].items()) {
                 if (plugin.key() == kPowerTree || plugin.key() == kAllocator || plugin.key() == "meter") continue;
-                if (std::ranges::find(kGridPlugins, plugin.key()) != kGridPlugins.end()) continue;
+                if (is_grid_plugin(plugin.key())) continue;
                 plugins.try_emplace(std::string(plugin.key()), point).first->second.add(column, "", plugin);
             }
         }

@@ -39,7 +39,9 @@ function lines({ x: start, y, series }) {
   const date = (time) => new Date(Date.parse(start) + Math.round(time * seconds) * 1000).toISOString().slice(0, seconds > 1 ? 16 : 19).split("T");
   const when = ([{ parsed }]) => `After ${shown(parsed.x)} ${unit}${start ? `: ${date(parsed.x).join(" ")} UTC` : ""}`;
   const time = titled(start ? "Date and time (UTC)" : `Simulated time (${unit})`, { type: "linear", min: 0, max: end / seconds || 1 });
-  if (start) time.ticks = { callback: date, maxRotation: 0, autoSkipPadding: 16 };
+  // A tick at the very end could overlap the one before it. Steps in hours divide a day.
+  const stepSize = unit === "hours" ? [1, 2, 3, 6, 12].find((hours) => end / seconds / hours <= 8) : undefined;
+  if (start) time.ticks = { callback: date, maxRotation: 0, autoSkipPadding: 16, includeBounds: false, stepSize };
   const marksEnds = Math.min(...ends) < end;
   const datasets = series.map(({ name, values, colour, flags }) => ({
     label: name,

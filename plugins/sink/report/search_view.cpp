@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <joulie/units.hpp>
 
+#include "key_titles.hpp"
 #include "views.hpp"
 
 namespace joulie::report {
@@ -12,22 +14,52 @@ namespace {
 /// A trial's number, or NaN if its runs failed.
 using Reading = std::function<double(Value trial)>;
 
+void replace_each(std::string& text, const std::string& from, const std::string& to) {
+    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+        text.replace(at, from.size(), to);
+}
+
+/// A goal is one key, or several with * or / between them.
+std::string goal_in_words(std::string_view goal) {
+    std::string words;
+    for (size_t begin = 0, end = 0; begin < goal.size(); begin = end + 1) {
+        end = std::min(goal.find_first_of("*/", begin), goal.size());
+        words += title_of_key(std::string(trim(goal.substr(begin, end - begin))));
+        if (end < goal.size()) words += goal[end] == '*' ? " × " : " ÷ ";
+    }
+    return words;
+}
+
 class SearchView {
 public:
     explicit SearchView(Value search) : search_(search), varied_(search["varied"].items()) {}
 
     Html html() const {
         Html reasons;
-        for (const Value line : search_["reasons"].items()) reasons += tag("li", line.as<std::string>());
+        for (const Value line : search_["reasons"].items()) reasons += tag("li", in_words(line));
         const Html all = tag("details", tag("summary", "Every setting that was tried") + table_of(search_["trials"]));
-        return tag("section class=search", tag("p id=verdict", search_.get<std::string>("verdict")) +
-                                               tag("ul", reasons) + tag("h2", "The trade-off") + aside(explanation()) +
+        return tag("section class=search", tag("p id=verdict", in_words(search_["verdict"])) + tag("ul", reasons) +
+                                               tag("h2", "The trade-off") + aside(explanation()) +
                                                tag("div class=pair", charts()) + table_of(search_["trade_off"]) +
-                                               (varied_.size() > 1 ? all : Html()) + aside(paths())) +
+                                               (varied_.size() > 1 ? all : Html()) + aside(paths() + as_typed())) +
                tag("h2", search_["best"] ? "The best setting in detail" : "The nearest setting in detail");
     }
 
 private:
+    std::string goal() const { return search_["goal"].get<std::string>("key"); }
+
+    /// One of the search's own sentences, with titles in place of the keys that it speaks of.
+    std::string in_words(Value sentence) const {
+        auto text = sentence.as<std::string>();
+        for (const std::string most : {"highest ", "lowest "})
+            replace_each(text, most + goal(), most + goal_in_words(goal()));
+        for (const Value each : search_["requirements"].items()) {
+            const auto key = each.get<std::string>("key");
+            if (title_of_key(key) != key) replace_each(text, " " + key + " is ", " the " + title_of_key(key) + " is ");
+        }
+        return text;
+    }
+
     std::string name_of(size_t axis) const { return varied_[axis].get<std::string>("name"); }
 
     double setting_of(Value trial, size_t axis) const {
@@ -50,19 +82,39 @@ private:
     }
 
     std::string goal_title() const {
-        return goal_is_relative() ? "The goal (% of the best)" : search_["goal"].get<std::string>("key");
+        return goal_is_relative() ? "The goal (% of the best)" : capitalized_title(goal());
+    }
+
+    /// A key that has no title keeps its spelling.
+    static std::string capitalized_title(const std::string& key) {
+        const std::string title = title_of_key(key);
+        return title == key ? key : capitalized(title);
     }
 
     std::string explanation() const {
+        std::string text =
+            fmt::format("The goal is the {} {}.", search_["goal"].get<bool>("maximize") ? "highest" : "lowest",
+                        goal_in_words(goal()));
+        for (const Value each : search_["requirements"].items()) {
+            const auto typed = each.get<std::string>("requirement");
+            const bool may_equal = typed.find('=') != std::string::npos;
+            const char* upper = may_equal ? "at most" : "under";
+            const char* lower = may_equal ? "at least" : "over";
+            text += fmt::format(" The {} must be {} {}.", title_of_key(each.get<std::string>("key")),
+                                typed.find('<') != std::string::npos ? upper : lower, brief(each["bound"]));
+        }
+        if (varied_.size() == 1) return text;
+        return text + fmt::format(
+                          " Each mark and each row is the best trial at one value of {}. If no trial there met "
+                          "the requirements, it is the one that came nearest.",
+                          name_of(1));
+    }
+
+    std::string as_typed() const {
         std::string required;
         for (const Value each : search_["requirements"].items())
             required += (required.empty() ? ", with " : ", ") + each.get<std::string>("requirement");
-        return fmt::format(
-            "The goal is the {} {}{}.{}", search_["goal"].get<bool>("maximize") ? "highest" : "lowest",
-            search_["goal"].get<std::string>("key"), required,
-            varied_.size() > 1
-                ? fmt::format(" For each value of {}, the best trial is shown, or else the nearest.", name_of(1))
-                : "");
+        return fmt::format(" In the command's own keys, the goal was {}{}.", goal(), required);
     }
 
     std::string paths() const {
@@ -86,7 +138,8 @@ private:
             const auto misses_it = [&](Value trial) { return misses(trial, key); };
             if (has_two && std::ranges::none_of(search_["trade_off"].items(), misses_it)) continue;
             html += chart(
-                key, [&](Value trial) { return trial["figures"].get<double>(key, NAN); }, each["bound"]);
+                capitalized_title(key), [&](Value trial) { return trial["figures"].get<double>(key, NAN); },
+                each["bound"]);
         }
         return html;
     }
@@ -112,7 +165,7 @@ private:
         const Html content = series(
                                  "Best", "best", [&](Value trial) { return is_best(trial); }, reading) +
                              series("Meets the requirements", "meets", meets, reading) +
-                             series("Misses one", "misses", std::not_fn(meets), reading) +
+                             series("Misses a requirement", "misses", std::not_fn(meets), reading) +
                              series(
                                  "Required", "bound", [&](Value /*trial*/) { return bool(bound); },
                                  [&](Value /*trial*/) { return bound.as<double>(); });
@@ -142,7 +195,7 @@ private:
     Html table_of(Value trials) const {
         std::vector<Row> rows(1);
         for (size_t axis = 0; axis < varied_.size(); ++axis) rows[0].emplace_back(name_of(axis));
-        for (const Value key : search_["keys"].items()) rows[0].emplace_back(key.as<std::string>());
+        for (const Value key : search_["keys"].items()) rows[0].emplace_back(capitalized_title(key.as<std::string>()));
         if (goal_is_relative()) rows[0].emplace_back(goal_title());
         rows[0].emplace_back("Requirements");
         for (const Value trial : trials.items()) rows.push_back(row_of(trial));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <joulie/format.hpp>
+#include <set>
 #include <utility>
 
 #include "views.hpp"
@@ -27,6 +28,17 @@ Html end_cell(const Variant& variant) {
 void add_shares_of_work(FigureTable& figures, const std::string& kind) {
     figures.add_if_any("\u2003by services", "services." + kind + "_units", 3600, "service_" + kind + "_work_pct");
     figures.add_if_any("\u2003by batch jobs", "work.batch_" + kind + "_units", 3600, "batch_" + kind + "_work_pct");
+}
+
+/// The grid's plugins are left out, since they have a section of their own.
+void add_plugin_rows(const Point& point, FigureTable& figures) {
+    std::set<std::string_view> seen;
+    for (const Variant& variant : point.variants) {
+        for (const Value plugin : variant.runs.front()["plugins"].items()) {
+            if (!is_grid_plugin(plugin.key()) && seen.insert(plugin.key()).second)
+                figures.add_rows_of_plugin(plugin.key());
+        }
+    }
 }
 
 /// A figure of a sweep's table.
@@ -74,6 +86,13 @@ Html change_cell(const Change& change) {
     return tag("span class=change", (std::abs(change.pct) < kShownAsZeroPct ? Html(pct) : tag("b", pct)) + margin);
 }
 
+Change plugin_change(const Variant& variant, const std::string& plugin, const std::string& key) {
+    const Value entry = variant.comparison["plugins"][plugin + "." + key];
+    const auto ends = entry["interval_95"].items();
+    if (ends.size() != 2) return {entry.get<double>("pct", NAN)};
+    return {entry.get<double>("pct"), ends[0].as<double>(), ends[1].as<double>()};
+}
+
 std::string amount(double value) {
     if (value != std::floor(value) || std::abs(value) >= 1000) return figure(value);
     return fmt::format("{:.0f}", value);
@@ -99,6 +118,27 @@ void FigureTable::add(const std::string& label, const std::string& path, double 
 
 void FigureTable::add_worst(const std::string& label, const std::string& path, double unit) {
     if (point_.any(path)) add_cells(label, [&](const Variant& variant) { return amount(variant.worst(path) / unit); });
+}
+
+void FigureTable::add_rows_of_plugin(std::string_view plugin) {
+    const auto labels_of = [&](const Variant& variant) {
+        return variant.runs.front()["plugins"][plugin]["table_rows"];
+    };
+    std::set<std::string> shown;
+    for (const Variant& variant : point_.variants) {
+        for (const Value row : labels_of(variant).items()) {
+            const std::string key(row.key());
+            const std::string path = fmt::format("plugins.{}.{}", plugin, key);
+            const auto label = row.as<std::string>();
+            const bool is_share = key.ends_with("_pct") && !std::isnan(variant.mean(path));  // Even 0% is a finding.
+            if (!(point_.any(path) || is_share) || !shown.insert(path + label).second) continue;
+            // A label states the unit, so bills in two currencies get a row each.
+            add_cells(label.starts_with("  ") ? "\u2003" + label.substr(2) : label, [&](const Variant& each) -> Html {
+                if (labels_of(each).get<std::string>(key, "") != label) return amount(NAN);
+                return Html(amount(each.mean(path)) + " ") + change_cell(plugin_change(each, std::string(plugin), key));
+            });
+        }
+    }
 }
 
 Html FigureTable::html(const Variant* lead) const {
@@ -148,28 +188,45 @@ Html comparison_table(const Point& point, const Variant* lead) {
     add_costs(point, figures);
     figures.add("Peak IT power (kW)", "peak_it_power_w", 1000, "peak_it_power_pct");
     if (point.variants.front().runs.size() > 1) figures.add_worst("\u2003in the worst seed", "peak_it_power_w", 1000);
-    figures.add("CPU work done (core-h)", "work.cpu_units", 3600, "cpu_work_pct");
+    figures.add_if_any("CPU work done (core-h)", "work.cpu_units", 3600, "cpu_work_pct");
     add_shares_of_work(figures, "cpu");
     figures.add_if_any("GPU work done (GPU-h)", "work.gpu_units", 3600, "gpu_work_pct");
     add_shares_of_work(figures, "gpu");
+    add_plugin_rows(point, figures);
     if (!point.end_together()) figures.add_cells("Run ended after", end_cell);
     for (const std::string name : {"performance", "standard"}) {
         if (!point.any("classes." + name + ".jobs")) continue;
         if (const std::string path = "classes." + name; point.any(path + ".logged_jobs")) {
-            figures.add("Mean wait, " + name + " (s)", path + ".mean_wait_s");
+            figures.add("Mean wait, " + name + " jobs (s)", path + ".mean_wait_s");
             figures.add_if_any("\u2003of those in the log (s)", path + ".mean_wait_of_logged_s");
             figures.add("\u2003as the log has it (s)", path + ".logged_mean_wait_s");
         }
-        figures.add("Mean slowdown, " + name, "classes." + name + ".mean_slowdown", 1, name + "_slowdown_pct");
+        figures.add("Mean slowdown, " + name + " jobs", "classes." + name + ".mean_slowdown", 1,
+                    name + "_slowdown_pct");
     }
     figures.add_if_any("Services' mean latency (ms)", "services.mean_latency_ms", 1, "latency_pct");
     figures.add_if_any("Service time over target (%)", "services.over_target_pct");
-    figures.add("Jobs completed", "jobs.completed");
+    // A run of services alone, or of jobs that outlast it, has nothing to complete.
+    if (point.any("jobs.completed") || !point.any("jobs.running")) figures.add("Jobs completed", "jobs.completed");
     figures.add_if_any("Jobs still running", "jobs.running");
     figures.add_if_any("Jobs still pending", "jobs.pending");
     figures.add_if_any("Jobs that fit no node", "jobs.unschedulable");
     figures.add_if_any("Rows that a reader skipped", "jobs.skipped");
     return figures.html(lead);
+}
+
+Html table_legend(const Study& study, const Variant* lead) {
+    std::string text = "IT energy is that of the servers, and facility energy adds cooling and losses.";
+    if (lead != nullptr) text += fmt::format(" Each percentage is the change from {}, the baseline.", study.baseline);
+    const auto has_jobs = [](const Point& point) {
+        return point.any("classes.performance.jobs") || point.any("classes.standard.jobs");
+    };
+    if (std::ranges::any_of(study.points, has_jobs)) {
+        text +=
+            " Slowdown is a job's time from submission to its end, divided by its time at full speed, so 1 means no "
+            "delay. Performance jobs are those that should not be slowed, and all others are standard.";
+    }
+    return aside(text);
 }
 
 Html sweep_table(const Study& study, const Variant* lead) {

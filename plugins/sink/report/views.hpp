@@ -45,6 +45,8 @@ public:
                     const std::string& compared = "");
     /// The largest of any seed, and only if that is not 0 for some variant.
     void add_worst(const std::string& label, const std::string& path, double unit = 1);
+    /// The figures that a plugin lists in its "table_rows", under its labels.
+    void add_rows_of_plugin(std::string_view plugin);
     void add_cells(const std::string& label, const std::function<Html(const Variant&)>& cell_of);
     /// The column of `lead`, if the point has it, stays in sight however narrow the page is.
     Html html(const Variant* lead = nullptr) const;
@@ -58,7 +60,11 @@ private:
 std::string amount(double value);
 std::string signed_percent(double pct);
 Html change_cell(const Change& change);
+/// How a figure of a plugin's section changed from the baseline.
+Change plugin_change(const Variant& variant, const std::string& plugin, const std::string& key);
 Html comparison_table(const Point& point, const Variant* lead);
+/// Explains the comparison's table to a reader who has not seen the manual.
+Html table_legend(const Study& study, const Variant* lead);
 Html sweep_table(const Study& study, const Variant* lead);
 
 // charts.cpp
@@ -94,6 +100,10 @@ Html where_energy_went(const Point& point);
 // grid_view.cpp
 
 inline constexpr std::array kGridPlugins{"generation", "battery", "tariff", "demand-response"};
+
+inline bool is_grid_plugin(std::string_view name) {
+    return std::ranges::find(kGridPlugins, name) != kGridPlugins.end();
+}
 
 bool has_supply(const Point& point);
 Html grid(const Study& study, const Point& point);
