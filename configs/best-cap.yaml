@@ -1,4 +1,4 @@
-# One cap for every GPU, against none. See docs/guides/best-cap.md.
+# Compares one cap on every GPU with no cap. See docs/guides/best-cap.md.
 version: 1
 name: best-cap
 duration: 48h

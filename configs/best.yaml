@@ -1,6 +1,5 @@
-# Joulie's policies, WAO-style placement and our own, on equal terms. See docs/guides/saving-energy.md.
-# The variants name no node or model: copy them under any cluster and workload.
-# A variant's `scheduler` replaces the scenario's, so repeat any `discipline` in it.
+# What do caps, packing and sleep save? docs/guides/saving-energy.md explains each variant.
+# The variants name no node or model, so you can copy them under any cluster and workload.
 version: 1
 name: best
 duration: 48h
@@ -18,19 +17,18 @@ workloads:
   - {plugin: synthetic, gpu_ratio: 0.6, mean_inter_arrival_sec: 19, max_duration: 6h}
 
 variants:
-  A: {}
-  B: {policies: [{plugin: queue-aware}]}
-  C:
+  A: {}                                     # no caps, default placement
+  B: {policies: [{plugin: queue-aware}]}    # caps on the nodes that performance jobs do not need
+  C:                                        # the same caps, and performance jobs avoid the capped nodes
     policies: [{plugin: queue-aware}]
     scorers: [{plugin: least-allocated}, {plugin: joulie, weight: 5}]
 
-  # These choose between kinds of hardware, so the scheduler shows them every node and not a sample.
-  # A variant's `scheduler` replaces the scenario's: if yours has other keys, repeat them here.
-  pack-sleep:    # what a stock scheduler and any power-saving mode give
+  # The scorers below choose between kinds of hardware, so the scheduler shows them every node and not a sample.
+  pack-sleep:    # ordinary packing, and empty nodes sleep
     policies: [{plugin: idle-sleep}]
     scorers: [{plugin: most-allocated}]
     scheduler: {percentage_of_nodes_to_score: 100}
-  WAO:
+  WAO:           # each job goes where it adds the least power, as in the Workload Allocation Optimizer
     scorers: [{plugin: min-power}]
     scheduler: {percentage_of_nodes_to_score: 100}
   WAO-sleep:

@@ -1,4 +1,4 @@
-# The same services and batch jobs in separate pools, in one pool with no rules, and under QoS co-location.
+# The same services and batch jobs run on separate nodes, on shared nodes with no rules, and under Koordinator's rules.
 # docs/reference/co-location.md explains the result.
 version: 1
 name: co-location

@@ -1,4 +1,4 @@
-# Three kinds of CPU server, busy enough for a cap at 60% of full-load power to bind.
+# Three kinds of CPU server, which are so busy that a cap at 60% of full-load power slows them.
 version: 1
 name: cpu-only
 duration: 24h
@@ -15,7 +15,7 @@ workloads:
 
 variants:
   A: {}                                     # no caps, default placement
-  B: {policies: [{plugin: queue-aware}]}    # caps on eco nodes
-  C:                                        # caps, and placement that knows of them
+  B: {policies: [{plugin: queue-aware}]}    # caps on the nodes that performance jobs do not need
+  C:                                        # the same caps, and performance jobs avoid the capped nodes
     policies: [{plugin: queue-aware}]
     scorers: [{plugin: least-allocated}, {plugin: joulie, weight: 5}]

@@ -1,5 +1,5 @@
 # Can 256 A100 GPUs meet a utility's cut for three hours? See docs/guides/meet-a-curtailment.md.
-# The six jobs have the sizes and the order of flexibility of those in Emerald AI's trial (arXiv:2507.00909).
+# The six jobs have the sizes of those in Emerald AI's trial (arXiv:2507.00909), and give way in the same order.
 name: curtailment
 duration: 6h
 cluster:

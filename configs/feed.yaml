@@ -5,7 +5,7 @@ name: feed
 duration: 1h
 
 cluster:
-  nodes: [{name: dgx, replicas: 98, server: NVIDIA DGX H100}]    # 1 MW over their rated 10.2 kW
+  nodes: [{name: dgx, replicas: 98, server: NVIDIA DGX H100}]    # 1 MW divided by their rated 10.2 kW
 
 workloads:
   - {plugin: training, nodes: 49, run_time: 30d}
@@ -23,6 +23,6 @@ workloads:
 policies:
   - plugin: power-compliance
     rule: {feed_w: 1000000, nodes_per_rack: 4, rack_w: 41000, gpu_cap_w: 700}
-    budget: none            # hold no job back, and count the excursions
+    budget: none            # hold no job back, and only count the times over a limit
 
 sinks: [{plugin: csv}, {plugin: report}]

@@ -1,4 +1,4 @@
-# Identical GPU servers, so that no variant can gain by choosing weaker parts.
+# Do caps on some nodes save energy? The GPU servers are identical, so no variant can gain by choosing other hardware.
 version: 1
 name: h100
 duration: 48h
@@ -16,7 +16,7 @@ workloads:
 
 variants:
   A: {}                                     # no caps, default placement
-  B: {policies: [{plugin: queue-aware}]}    # caps on eco nodes
-  C:                                        # caps, and placement that knows of them
+  B: {policies: [{plugin: queue-aware}]}    # caps on the nodes that performance jobs do not need
+  C:                                        # the same caps, and performance jobs avoid the capped nodes
     policies: [{plugin: queue-aware}]
     scorers: [{plugin: least-allocated}, {plugin: joulie, weight: 5}]

@@ -40,7 +40,7 @@ workloads:
 
 variants:
   A: {}                                     # no caps, default placement
-  B: {policies: [{plugin: queue-aware}]}    # caps on eco nodes
-  C:                                        # caps, and placement that knows of them
+  B: {policies: [{plugin: queue-aware}]}    # caps on the nodes that performance jobs do not need
+  C:                                        # the same caps, and performance jobs avoid the capped nodes
     policies: [{plugin: queue-aware}]
     scorers: [{plugin: least-allocated}, {plugin: joulie, weight: 5}]

@@ -1,4 +1,4 @@
-# 48 nodes under a feed that can carry 40 uncapped, against those 40. The queue is never empty, so that the work done
+# A feed can carry 40 uncapped nodes. Do 48 do more work under it? The queue is never empty, so the work done
 # shows what each site can deliver. See docs/reference/power-compliance.md.
 version: 1
 name: power-oversubscribed
