@@ -121,9 +121,10 @@ void Speeds::rate(PodState& pod) const {
     const bool compares = relative_ && uniform_nodes_ != baseline_nodes().size();
     pod.follows_gpu = relative_ && pod.view.service == nullptr && has_one_run_time(pod);
     if (compares) catch_up(*pod.constraint);
+    const PartSpeeds usable = compares ? usable_speeds(pod) : PartSpeeds{1, 1};
     for (const uint32_t kind : kPartKinds) {
         double& rate_per_speed = (kind == JOULIE_CPU ? pod.cpu : pod.gpu).rate_per_speed;
-        if (rate_per_speed == 0) rate_per_speed = compares ? 1 / usable_speed(pod, kind) : 1;
+        if (rate_per_speed == 0) rate_per_speed = 1 / usable[kind];
     }
 }
 
@@ -157,16 +158,17 @@ void Speeds::catch_up(Constraint& constraint) const {
     }
 }
 
-/// The mean speed of the baseline's parts that the pod may use, or 1 if it could use none.
-double Speeds::usable_speed(const PodState& pod, uint32_t kind) const {
+/// Gives the mean speed of each kind of the baseline's parts that the pod may use, or 1 if it could use none.
+PartSpeeds Speeds::usable_speeds(const PodState& pod) const {
     // How a job is divided depends on the variant's nodes, so the size of a piece rules out no node of the baseline.
     const Resources needs = pod.is_piece() ? Resources{0, 0, pod.request.gpu_devices()} : pod.request;
-    double mean = 0;
-    double count = 0;
+    PartSpeeds mean{}, count{};
     for (const Constraint::BaselineParts& parts : pod.constraint->baseline_parts) {
-        if (needs.fits_in(parts.capacity)) add_to_mean(mean, count, parts.mean_speed[kind], parts.count[kind]);
+        if (!needs.fits_in(parts.capacity)) continue;
+        for (const uint32_t kind : kPartKinds)
+            add_to_mean(mean[kind], count[kind], parts.mean_speed[kind], parts.count[kind]);
     }
-    return count > 0 ? mean : 1;
+    return {count[0] > 0 ? mean[0] : 1, count[1] > 0 ? mean[1] : 1};
 }
 
 }  // namespace joulie::core

@@ -33,7 +33,7 @@ private:
     const std::deque<NodeSpec>& baseline_nodes() const { return baseline().nodes(); }
     PartSpeeds read_measured_on(const Tree& models, const Tree& speeds);
     void catch_up(Constraint& constraint) const;
-    double usable_speed(const PodState& pod, uint32_t kind) const;
+    PartSpeeds usable_speeds(const PodState& pod) const;
 
     NodeFactory& own_;
     Environment baseline_environment_;

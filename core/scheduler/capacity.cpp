@@ -15,6 +15,7 @@ void Capacity::add_node() {
 }
 
 void Capacity::take(PodState& pod, uint32_t node, uint64_t gpu_mask) {
+    table_.prefetch(node);
     pod.view.node = node;
     pod.view.gpu_mask = gpu_mask != 0 ? gpu_mask : choose_gpus(nodes_[node], pod.request);
     account_for(pod, 1);

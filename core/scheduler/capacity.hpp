@@ -16,7 +16,9 @@ public:
     };
 
     explicit Capacity(NodeTable& table)
-        : table_(table), cores_(table.free_cpu_cores), memory_(table.free_memory_gib), gpus_(largest_gpu_request_) {}
+        : table_(table), cores_(table.free_cpu_cores), memory_(table.free_memory_gib), gpus_(largest_gpu_request_) {
+        table.prefetch.add(nodes_);
+    }
 
     /// Call it for the table's newest row.
     void add_node();
