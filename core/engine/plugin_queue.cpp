@@ -51,6 +51,7 @@ public:
         plan_.opened_count = static_cast<uint32_t>(opened.size());
         plan_.nodes_version = cluster_.constraints.version() + cluster_.controls.failures_and_repairs();
         plan_.next_call = kNever;
+        plan_.nodes_with_room = placer_.may_refuse() ? nullptr : &offer_nodes_with_room;
         plugin_.call(plugin_->schedule, &cluster_.table.view, &plan_);
         cancel();
         cluster_.physics.flush();
@@ -102,6 +103,22 @@ private:
         };
     }
 
+    static const uint64_t* offer_nodes_with_room(void* context, const Pod* pod) {
+        return callback(context, static_cast<PluginQueue*>(context)->cluster_.table.open().words(),
+                        [&](PluginQueue& self) { return self.nodes_with_room(self.waiting(pod)); });
+    }
+
+    const uint64_t* nodes_with_room(const PodState& pod) {
+        const auto [cores, memory, gpus] =
+            cluster_.capacity.may_fit(ColumnResources::of(pod.request), pod.terms.reclaimed).sets;
+        const uint64_t* open = cluster_.table.open().words();
+        const uint64_t* matching = pod.constraint->matching.words();
+        with_room_.resize((cluster_.table.size() + kBlock - 1) / kBlock);
+        for (size_t i = 0; i < with_room_.size(); ++i)
+            with_room_[i] = cores[i] & memory[i] & gpus[i] & open[i] & matching[i];
+        return with_room_.data();
+    }
+
     const PodState& waiting(const Pod* view) {
         const PodState* pod = cluster_.pods.find(view);
         if (pod == nullptr || pod->status != PodStatus::kQueued)
@@ -135,6 +152,7 @@ private:
     Start start_;
     joulie_queue_plan plan_ = sized<joulie_queue_plan>();
     std::vector<joulie_queued_pod> members_;
+    std::vector<uint64_t> with_room_;
 };
 
 }  // namespace

@@ -34,6 +34,8 @@ public:
     void add_filter(Filter filter, bool by_size);
     /// If it is set, it may refuse pods the nodes that they were given.
     std::function<bool(PodGroup)> admit;
+    /// Tells whether any plugin filters or admits pods.
+    bool may_refuse() const { return admit || !filters_.empty(); }
 
     /// Takes resources for all of the pods that start with `lead`, or for none. `commit` or `cancel` must follow a
     /// success.

@@ -1,7 +1,8 @@
 // A batch system's queue, with EASY backfilling. In each partition, the first job that does not fit has a reservation.
 // A later job may start now if it ends by the reserved time, or if the first job still fits beside it then.
 //
-// A pass costs by what has changed: jobs of a shape that found no room are not tried again until a node has some.
+// A pass costs by what has changed: jobs of a shape that found no room are not tried again until a node has some,
+// and neither are those that would delay the first job on whichever nodes they got.
 #pragma once
 
 #include <optional>
@@ -45,8 +46,13 @@ private:
     void retry_those_aside(QueuePlan& plan);
     void plan_pass(PartitionQueue& partition, const QueuePlan& plan, bool nodes_changed);
     void attempt(const WaitingJob& waiting, const Cluster& cluster, QueuePlan& plan);
+    void block(const WaitingJob& first, const Blocked* delayed, AllowedNodes allowed, const QueuePlan& plan, Time now);
+    void offer(const WaitingJob& waiting);
+    void offer_next(LikeJobs& like, const WaitingJob& after, const QueuePlan& plan, Time now);
+    Duration longest_to_try(const WaitingJob& waiting, const QueuePlan& plan, Time now);
+    Reservation& reservation_of(Blocked& blocked);
     WaitingJob remove(const WaitingJob& waiting);
-    const Blocked* first_delayed_by(const QueuedJob& job, Time now);
+    const Blocked* first_delayed_by(const WaitingJob& waiting, Time now);
 
     size_t backfill_depth_;
     Account everyone_;
@@ -56,7 +62,7 @@ private:
     std::map<std::pair<int64_t, uint64_t>, WaitingJob> aside_;
 
     // These belong to the present pass.
-    std::set<const WaitingJob*, ByTurn> to_try_;
+    std::vector<const WaitingJob*> to_try_;  ///< It is a heap, and may hold a job twice.
     std::list<Blocked> blocked_;
 };
 

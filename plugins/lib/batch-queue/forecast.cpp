@@ -21,12 +21,13 @@ int64_t slots_in(const Resources& free, const Resources& request, bool apart) {
 bool Forecast::follow_nodes(const Cluster& cluster, const QueuePlan& plan) {
     if (std::exchange(nodes_version_, plan.nodes_version()) == plan.nodes_version()) return false;
     nodes_.resize(cluster.size());
+    capacities_.resize(cluster.size());
     for (const Node node : cluster.nodes()) {
-        NodeForecast& own = nodes_[node.index()];
-        own.free.add(own.capacity, -1);
+        Resources& capacity = capacities_[node.index()];
+        nodes_[node.index()].free.add(capacity, -1);
         // Nobody knows when a failed node comes back, so it offers no room, even to a pod that asks for nothing.
-        own.capacity = node.power_state() == PowerState::kDown ? Resources{-1, -1, -1} : plan.capacity(node.index());
-        own.free.add(own.capacity);
+        capacity = node.power_state() == PowerState::kDown ? Resources{-1, -1, -1} : plan.capacity(node.index());
+        nodes_[node.index()].free.add(capacity);
     }
     tables_.clear();
     return true;
@@ -34,18 +35,19 @@ bool Forecast::follow_nodes(const Cluster& cluster, const QueuePlan& plan) {
 
 void Forecast::started(const QueuedPod& member, Time now) {
     NodeForecast& node = nodes_[member.pod->node];
-    const Time end = expected_end(*member.pod, now);
-    node.releases.insert(std::ranges::upper_bound(node.releases, end, {}, &Release::time),
-                         {end, member.request, member.pod});
+    if (member.pod->slot >= running_.size()) running_.resize(size_t{member.pod->slot} + 1);
+    const Release& release = running_[member.pod->slot] = {expected_end(*member.pod, now), member.request};
+    if (release.time != kNever)
+        node.releases.insert(std::ranges::upper_bound(node.releases, release.time, {}, &Release::time), release);
     node.free.add(member.request, -1);
     note_change(member.pod->node);
 }
 
 void Forecast::left(const Pod& pod) {
     NodeForecast& node = nodes_.at(pod.node);
-    const auto release = std::ranges::find(node.releases, &pod, &Release::pod);
-    node.free.add(release->amounts);
-    node.releases.erase(release);
+    const Release& release = running_.at(pod.slot);
+    node.free.add(release.amounts);
+    if (release.time != kNever) node.releases.erase(std::ranges::find(node.releases, release));
     note_change(pod.node);
 }
 
@@ -59,6 +61,7 @@ void Forecast::note_change(uint32_t node) {
 }
 
 Resources Forecast::free_at(uint32_t node, Time time) const {
+    if (time == kNever) return capacities_[node];
     Resources free = nodes_[node].free;
     for (const Release& release : nodes_[node].releases) {
         if (release.time > time) break;
@@ -67,7 +70,7 @@ Resources Forecast::free_at(uint32_t node, Time time) const {
     return free;
 }
 
-const Forecast::SlotGains& Forecast::slot_gains(const Shape& shape, const AllowedNodes& allowed) {
+const Forecast::Slots& Forecast::slots(const Shape& shape, const AllowedNodes& allowed) {
     const Shape::Pods& pods = shape.pods.front();
     const auto found = std::ranges::find_if(tables_, [&](const SlotTable& table) {
         return table.request == pods.request && table.constraint == pods.constraint && table.apart == shape.apart;
@@ -83,39 +86,40 @@ const Forecast::SlotGains& Forecast::slot_gains(const Shape& shape, const Allowe
     const auto update = [&](uint32_t node) {
         if (allowed.for_any_pod(node)) recount(table, node);
     };
-    if (table.gains_by_node.empty() || table.changes_seen < changes_dropped_) {
-        table.gains_by_node.resize(node_count());
-        for (uint32_t node = 0; node < node_count(); ++node) update(node);
+    if (table.by_node.empty() || table.changes_seen < changes_dropped_) {
+        table.by_node.resize(node_count());
+        table.all.when_empty = 0;
+        for (uint32_t node = 0; node < node_count(); ++node) {
+            update(node);
+            if (allowed.for_any_pod(node))
+                table.all.when_empty += slots_in(capacities_[node], pods.request, shape.apart);
+        }
     } else {
         std::ranges::for_each(std::span(changes_).subspan(table.changes_seen - changes_dropped_), update);
     }
     table.changes_seen = changes_dropped_ + changes_.size();
-    return table.gains;
+    return table.all;
 }
 
 void Forecast::recount(SlotTable& table, uint32_t node) const {
-    auto& own = table.gains_by_node[node];
-    for (const auto& [time, gain] : own) {
-        const auto total = table.gains.find(time);
-        if ((total->second -= gain) == 0) table.gains.erase(total);
+    NodeSlots& own = table.by_node[node];
+    for (const auto& [time, gain] : own.gains) {
+        const auto total = table.all.gains.find(time);
+        if ((total->second -= gain) == 0) table.all.gains.erase(total);
     }
-    own.clear();
+    own.gains.clear();
 
     Resources free = nodes_[node].free;
-    int64_t slots = 0;
-    const auto count_at = [&](Time time) {
-        const int64_t gain = slots_in(free, table.request, table.apart) - slots;
-        if (gain == 0) return;
-        slots += gain;
-        own.emplace_back(time, gain);
-        table.gains[time] += gain;
-    };
-    Time time = 0;
+    int64_t slots = slots_in(free, table.request, table.apart);
+    table.all.now += slots - std::exchange(own.now, slots);
     for (const Release& release : nodes_[node].releases) {
-        if (release.time != time) count_at(std::exchange(time, release.time));
         free.add(release.amounts);
+        const int64_t gain = slots_in(free, table.request, table.apart) - slots;
+        if (gain == 0) continue;
+        slots += gain;
+        own.gains.emplace_back(release.time, gain);
+        table.all.gains[release.time] += gain;
     }
-    count_at(time);
 }
 
 }  // namespace joulie::batch

@@ -18,11 +18,16 @@ public:
     struct Release {
         Time time;
         Resources amounts;
-        const Pod* pod;
+
+        bool operator==(const Release&) const = default;
     };
 
-    /// For each time, how many more pods of one size the cluster has room for from then on. The first time is 0.
-    using SlotGains = std::map<Time, int64_t>;
+    /// For how many pods of one size the cluster has room.
+    struct Slots {
+        int64_t now = 0;
+        std::map<Time, int64_t> gains = {};  ///< How many more it has from each time on.
+        int64_t when_empty = 0;
+    };
 
     /// Takes note of nodes that were added, have failed or have other labels. Tells whether there are any.
     bool follow_nodes(const Cluster& cluster, const QueuePlan& plan);
@@ -32,24 +37,29 @@ public:
     uint32_t node_count() const { return static_cast<uint32_t>(nodes_.size()); }
     const Resources& free_now(uint32_t node) const { return nodes_[node].free; }
     Resources free_at(uint32_t node, Time time) const;
-    /// They are in order of time.
+    /// They are in order of time, and leave out the pods that never end.
     std::span<const Release> releases(uint32_t node) const { return nodes_[node].releases; }
 
     /// For a shape whose pods are all alike. It costs by the nodes that have changed since the last call for that size.
-    const SlotGains& slot_gains(const Shape& shape, const AllowedNodes& allowed);
+    const Slots& slots(const Shape& shape, const AllowedNodes& allowed);
 
 private:
     struct NodeForecast {
-        Resources capacity, free;
+        Resources free;
         std::vector<Release> releases;
+    };
+
+    struct NodeSlots {
+        int64_t now = 0;
+        std::vector<std::pair<Time, int64_t>> gains;
     };
 
     struct SlotTable {
         Resources request;
         uint64_t constraint;
         bool apart;
-        SlotGains gains = {};
-        std::vector<std::vector<std::pair<Time, int64_t>>> gains_by_node = {};
+        Slots all = {};
+        std::vector<NodeSlots> by_node = {};
         uint64_t changes_seen = 0;
     };
 
@@ -57,6 +67,8 @@ private:
     void recount(SlotTable& table, uint32_t node) const;
 
     std::vector<NodeForecast> nodes_;
+    std::vector<Resources> capacities_;
+    std::vector<Release> running_;  ///< By the slot of each pod.
     uint64_t nodes_version_ = UINT64_MAX;
 
     /// The nodes on which pods have lately started or ended. The first is change number `changes_dropped_`.

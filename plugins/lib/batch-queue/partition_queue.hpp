@@ -29,11 +29,14 @@ struct LikeJobs {
     std::set<const WaitingJob*, ByTurn> jobs;
     /// One of them found no room, and since then no node has gained enough for any of its pods.
     bool lack_room = false;
+    bool were_in_the_way = false;  ///< One of them has had room, but would have delayed a blocked job.
+    Duration shortest = kNever;    ///< None has a shorter walltime.
 };
 
 struct WaitingJob {
     QueuedJob job;
     int32_t priority;
+    Duration walltime;  ///< The longest of its pods'.
     Account* account;
     PartitionQueue* partition;
     mutable std::map<Shape, LikeJobs>::iterator like = {};  ///< It is set while the job is in the window.
@@ -64,6 +67,7 @@ public:
         if (own.empty()) backlog_.erase(next);
         job.like = shapes_.try_emplace(Shape(job.job)).first;
         job.like->second.jobs.insert(&job);
+        job.like->second.shortest = std::min(job.like->second.shortest, job.walltime);
         return &job;
     }
 

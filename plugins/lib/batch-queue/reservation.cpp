@@ -1,5 +1,6 @@
 #include "reservation.hpp"
 
+#include <bit>
 #include <joulie/first_fit.hpp>
 
 namespace joulie::batch {
@@ -7,17 +8,19 @@ namespace joulie::batch {
 Reservation::Reservation(Forecast& forecast, const QueuedJob& job, const Shape& shape, const AllowedNodes& allowed,
                          Time earliest)
     : forecast_(forecast), job_(job), shape_(shape), allowed_(allowed), time_(earliest) {
-    shape.pods.size() == 1 ? count_slots(forecast.slot_gains(shape, allowed)) : search_times();
+    shape.pods.size() == 1 ? count_slots(forecast.slots(shape, allowed)) : search_times();
 }
 
-void Reservation::count_slots(const Forecast::SlotGains& gains) {
-    spare_slots_ = -static_cast<int64_t>(job_.pods.size());
-    for (const auto& [time, gain] : gains) {
+void Reservation::count_slots(const Forecast::Slots& slots) {
+    const auto needed = static_cast<int64_t>(job_.pods.size());
+    spare_slots_ = slots.now - needed;
+    for (const auto& [time, gain] : slots.gains) {
         if (time > time_ && spare_slots_ >= 0) return;
         time_ = std::max(time_, time);
         spare_slots_ += gain;
     }
     if (spare_slots_ < 0) time_ = kNever;
+    if (time_ == kNever) spare_slots_ = slots.when_empty - needed;
 }
 
 void Reservation::search_times() {
@@ -38,10 +41,53 @@ void Reservation::search_times() {
 
 bool Reservation::gang_fits() const {
     const auto allows = [&](const QueuedPod& pod, uint32_t node) { return allowed_.for_pod(pod.constraint, node); };
-    return first_fit(job_.pods, job_.apart, forecast_.node_count(), allows, [&](uint32_t node) {
-        const auto touched = free_.find(node);
-        return touched != free_.end() ? touched->second : forecast_.free_at(node, time_);
-    });
+    return first_fit(job_.pods, job_.apart, forecast_.node_count(), allows,
+                     [&](uint32_t node) { return free_then(node); });
+}
+
+Resources Reservation::free_then(uint32_t node) const {
+    const auto touched = free_.find(node);
+    return touched != free_.end() ? touched->second : forecast_.free_at(node, time_);
+}
+
+Resources Reservation::unneeded(uint32_t node) const {
+    const Resources& request = shape_.pods.front().request;
+    Resources free = free_then(node);
+    if (allowed_.for_any_pod(node)) free.add(request, -slots_in(free, request, job_.apart));
+    return free;
+}
+
+Reservation::Room Reservation::room_for(const Shape& shape, const QueuedJob& other, const QueuePlan& plan) {
+    const Shape::Pods& pods = shape.pods.front();
+    const auto is_short = [&](Room room) { return room.beside < static_cast<int64_t>(pods.count); };
+    for (const auto& [request, constraint, apart, room] : counted_) {
+        if (is_short(room) && request.fits_in(pods.request) && constraint == pods.constraint && apart == shape.apart)
+            return room;
+    }
+    const Room room = count_room(shape, plan.nodes_with_room(other.first()));
+    if (is_short(room)) counted_.push_back({pods.request, pods.constraint, shape.apart, room});
+    return room;
+}
+
+/// Pods that fit in what the job does not need are harmless. Any more on a node cost at least one of the spare slots.
+Reservation::Room Reservation::count_room(const Shape& shape, const uint64_t* nodes) const {
+    const Shape::Pods& pods = shape.pods.front();
+    const int64_t spare = std::min<int64_t>(spare_slots_, forecast_.node_count());
+    Room room;
+    int64_t harmless = 0, most_for_a_slot = 0;
+    for (uint32_t first = 0; first < forecast_.node_count(); first += 64) {
+        for (uint64_t bits = nodes[first / 64]; bits != 0; bits &= bits - 1) {
+            const uint32_t node = first + static_cast<uint32_t>(std::countr_zero(bits));
+            const int64_t now = slots_in(forecast_.free_now(node), pods.request, shape.apart);
+            const int64_t beside = std::min(now, slots_in(unneeded(node), pods.request, shape.apart));
+            harmless += beside;
+            most_for_a_slot = std::max(most_for_a_slot, now - beside);
+            room.now += now;
+            room.beside = holds() ? std::min(room.now, harmless + spare * most_for_a_slot) : room.now;
+            if (room.beside >= static_cast<int64_t>(pods.count)) return room;
+        }
+    }
+    return room;
 }
 
 void Reservation::take(const QueuedJob& other, int sign) {

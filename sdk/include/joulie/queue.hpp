@@ -63,6 +63,10 @@ public:
 
     /// Bit n % 64 of word n / 64 tells whether the pod's selector, tolerations, vendor and partition allow node n.
     const uint64_t* allowed_nodes(const Pod& pod) const { return plan_->allowed_nodes(plan_->context, &pod); }
+    /// Tells whether the queue may call `nodes_with_room`, and leave out the attempts that must fail.
+    bool shows_room() const { return plan_->nodes_with_room != nullptr; }
+    /// Gives the nodes that may have room for the pod now, in the same form. It lives until the next call.
+    const uint64_t* nodes_with_room(const Pod& pod) const { return plan_->nodes_with_room(plan_->context, &pod); }
     /// It changes when a node is added, fails or is repaired, or when `allowed_nodes` may give something else.
     uint64_t nodes_version() const { return plan_->nodes_version; }
 

@@ -63,6 +63,11 @@ typedef struct joulie_queue_plan {
     /* As `reserve`, but a pod takes the node that its job's `logged_nodes` name for it. If that has no room, it takes
      * the next node of the cluster's list that has. */
     uint32_t (*reserve_as_logged)(void* context, const joulie_pod* first);
+
+    /* The nodes that may have room now for a waiting pod's `request`, in the form of `allowed_nodes`. It lives until
+     * the next call. `reserve` takes no other node, so a queue can leave out attempts that must fail. It is NULL in a
+     * run whose plugins filter or admit pods, since those take note of each attempt. */
+    const uint64_t* (*nodes_with_room)(void* context, const joulie_pod* pod);
 } joulie_queue_plan;
 
 typedef struct joulie_queue {
