@@ -32,10 +32,11 @@ double CapCurve::level_of(double cap_w) const {
     return cap_w < max_w_ && least_w_ < max_w_ ? kLevels * std::min(1.0, (max_w_ - cap_w) / (max_w_ - least_w_)) : 0;
 }
 
-double CapCurve::power_w(double level) const {
-    const size_t below = std::min<size_t>(static_cast<size_t>(level), kLevels - 1);
-    const double share = level - static_cast<double>(below);
-    return (1 - share) * points_[below].power_w + share * points_[below + 1].power_w;
+const CapCurve& CapCurves::make(size_t index, Node node, uint32_t kind, size_t step) {
+    if (index >= curves_.size()) curves_.resize(index + 1);
+    const double utilization = step == kHeldStep ? kHeld : static_cast<double>(step) / kSteps;
+    curves_[index] = std::make_unique<CapCurve>(node, kind, utilization, least_share_);
+    return *curves_[index];
 }
 
 void choose_levels(std::span<CapGroup> groups, double saving_w) {

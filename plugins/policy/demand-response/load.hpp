@@ -3,6 +3,7 @@
 
 #include <joulie/policy.hpp>
 #include <map>
+#include <optional>
 #include <tuple>
 
 #include "cap_plan.hpp"
@@ -52,15 +53,36 @@ private:
     };
     /// The pods of a gang, or one pod.
     struct RunningJob {
-        std::vector<const Pod*> pods;
+        const Pod* first;
+        int32_t priority;
+        bool was_suspended;  ///< By this policy.
+        uint32_t size = 0;
+        size_t last_member = kNoMember;
         double floor_w = 0;  ///< This is what it adds under the lowest caps.
     };
+    /// A pod of such a job, in a list that goes from the last to the first.
+    struct Member {
+        const Pod* pod;
+        size_t previous;
+    };
+    static constexpr size_t kNoMember = SIZE_MAX;
     /// What the pods that work ask of one device.
     struct Use {
         double utilization = 0;
         int32_t priority = INT32_MIN;
         double sensitivity = 0;
         bool may_cap = false;
+        bool last_is_off = false;  ///< This is about the last of all its pods.
+    };
+    /// For the devices that share a cap: their curve, priority and sensitivity, and their group in the present plan.
+    using Likeness = std::tuple<const CapCurve*, int32_t, double>;
+    using Likenesses = std::map<Likeness, std::optional<size_t>>;
+    /// What a plan has worked out for one device, so that only `observe` has to ask the host.
+    struct Device {
+        double cap_w = kNoCap;  ///< This is the cap that this policy has set.
+        Use use = {};
+        double demand_w = 0, least_w = 0;         ///< Its power above rest, under no cap and under the lowest.
+        Likenesses::value_type* alike = nullptr;  ///< It is kept from plan to plan, since it seldom changes.
     };
 
     Seen& seen(const Pod& pod);
@@ -68,13 +90,23 @@ private:
     /// Gives what the device draws while its pods do no work.
     double resting_w(Node node, uint32_t device);
     double weight(Node node, uint32_t device) const;
-    double& cap_w(Node node, uint32_t device);
+    /// Device 0 of a node is its CPU, and the rest are its GPUs.
+    std::span<Device> devices_of(uint32_t node) {
+        return {devices_.data() + first_devices_[node], devices_.data() + first_devices_[node + 1]};
+    }
+    void follow_nodes(const Cluster& cluster);
     void set_cap(Node node, uint32_t device, double watts, Plan& plan);
+    void add_use(Use& use, const Pod& pod, uint32_t device);
     Use use_of(Node node, uint32_t device);
     /// Gives a device's power above rest, under no cap or under the lowest that it may get.
     double active_w(Node node, uint32_t device, const Use& use, bool capped);
-    void observe_device(Node node, uint32_t device);
-    void find_jobs(const Cluster& cluster);
+    void observe_devices(Node node, Pods pods);
+    void weigh_devices(Node node, Pods pods);
+    Pods pods_on(uint32_t node) const {
+        return {pods_.data() + first_pods_[node], pods_.data() + first_pods_[node + 1]};
+    }
+    std::vector<RunningJob> find_jobs();
+    void turn_off(const Pod& pod);
     /// Gives what the pod adds to its node's CPU, under no cap or under the lowest that it may get.
     double added_cpu_w(Node node, const Pod& pod, bool has_started, bool capped);
     double added_w(const Cluster& cluster, Pods pods, bool has_started);
@@ -82,18 +114,24 @@ private:
     void set_suspended(const RunningJob& job, bool suspended, Plan& plan);
     void choose_caps(const Cluster& cluster, double budget_w, bool may_fall, Plan& plan);
 
-    double least_share_;
     int64_t protected_priority_;
     bool may_suspend_;
-    std::map<std::tuple<uint32_t, bool, double>, CapCurve> curves_;
+    CapCurves curves_;
     std::vector<Seen> seen_;
-    std::vector<std::vector<double>> caps_w_;  ///< Device 0 of a node is its CPU, and the rest are its GPUs.
+    std::vector<Device> devices_;
+    std::vector<size_t> first_devices_{0};  ///< By node, and then the end.
+    Likenesses likenesses_;
 
     Time observed_at_ = 0;
     double overhead_ = 1;  ///< This is facility power over IT power.
     double idle_w_ = 0;    ///< This is what the facility would draw if no pod worked.
     double demand_w_ = 0, floor_w_ = 0;
-    std::vector<RunningJob> jobs_;
+    std::vector<const Pod*> pods_;     ///< These run, in the order of their nodes.
+    std::vector<size_t> first_pods_;   ///< By node, and then the end.
+    std::vector<const Pod*> pausing_;  ///< These are in a pause, and are not suspended.
+    bool has_suspended_ = false;       ///< Some pod is suspended by this policy.
+    std::vector<Member> members_;
+    std::vector<uint32_t> to_weigh_;  ///< On these nodes, the present plan has turned pods off.
 
     double budget_w_ = 0;
     bool budget_moves_ = false, is_held_ = false, has_event_ = false;
