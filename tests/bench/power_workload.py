@@ -14,13 +14,13 @@ NODES_PER_RACK = 16
 RACKS_PER_ROW = 20
 POLICIES_PCT = {"Full": 100, "High": 90, "Medium": 80, "Low": 70}
 
-# Rounded maxima of the reference's kinds of node, which only size the limits.
+# Rounded maxima of the reference's kinds of node, with their platforms. They only size the limits.
 NODE_W = {
-    "h100-nvl": 4000,
-    "h100-sxm": 3400,
-    "l40s": 2000,
-    "mi300x": 6600,
-    "w7900": 1800,
+    "h100-nvl": 4700,
+    "h100-sxm": 4400,
+    "l40s": 2300,
+    "mi300x": 8600,
+    "w7900": 2100,
     "cpu-dense": 800,
     "cpu-fast": 700,
     "cpu-general": 900,
