@@ -1,5 +1,6 @@
 #include "scheduler/feasible_nodes.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <joulie/node_block.hpp>
 #include <joulie/plugin.hpp>
@@ -9,20 +10,31 @@
 namespace joulie::core {
 namespace {
 
+// Marks are written and read eight at a time, as the bytes of a word.
+static_assert(std::endian::native == std::endian::little);
+constexpr uint64_t kEachByte = 0x0101010101010101;
+
 /// Writes a byte of 1 or 0 for each bit.
-void write_marks(uint64_t nodes, uint8_t* marks) {
-    static constexpr auto kMarksOfByte = [] {
-        std::array<std::array<uint8_t, 8>, 256> table{};
-        for (size_t bits = 0; bits < table.size(); ++bits) {
-            for (size_t i = 0; i < 8; ++i) table[bits][i] = bits >> i & 1U;
+JOULIE_VECTORISED_WIDE void write_marks(std::span<const joulie_node_block> blocks, uint8_t* __restrict marks) {
+    for (const joulie_node_block block : blocks) {
+#pragma GCC unroll 1
+        for (size_t i = 0; i < 8; ++i) {
+            const uint64_t bit_in_own_byte = (block.nodes >> 8 * i & 0xffU) * kEachByte & 0x8040201008040201U;
+            const uint64_t eight = (bit_in_own_byte + 0x7f * kEachByte) >> 7U & kEachByte;
+            std::memcpy(marks + 8 * i, &eight, 8);
         }
-        return table;
-    }();
-    for (size_t i = 0; i < kBlock; i += 8) std::memcpy(marks + i, &kMarksOfByte[nodes >> i & 0xffU], 8);
+        marks += kBlock;
+    }
 }
 
-JOULIE_VECTORISED_WIDE uint64_t read_marks(const uint8_t* marks) {
-    return bits_where([&](size_t i) { return marks[i] & 1U; });
+uint64_t read_marks(const uint8_t* marks) {
+    uint64_t nodes = 0;
+    for (size_t i = 0; i < kBlock; i += 8) {
+        uint64_t eight = 0;
+        std::memcpy(&eight, marks + i, 8);
+        nodes |= (eight & kEachByte) * 0x0102040810204080U >> 56U << i;
+    }
+    return nodes;
 }
 
 JOULIE_VECTORISED_WIDE uint64_t with_room(const Search& search, size_t first) {
@@ -48,19 +60,17 @@ uint32_t count_bits(uint64_t bits) { return static_cast<uint32_t>(std::popcount(
 /// Turns a float's bits into an integer of the same order, and back. Compilers do not vectorise a maximum of floats.
 int32_t ordered(int32_t bits) { return bits ^ (bits >> 31 & INT32_MAX); }
 
-/// The totals of the other nodes become minus infinity. It gives the highest total, or NaN for a score out of range.
+/// Gives the highest total. A score out of range makes its total infinity, and an unmarked node's is minus infinity.
 JOULIE_VECTORISED_WIDE float add_marked(size_t blocks, const uint8_t* __restrict marks, const float* __restrict scores,
                                         float weight, bool is_first, float* __restrict totals) {
-    int out_of_range = 0;
     int32_t highest = INT32_MIN;
     for (size_t i = 0; i < blocks * kBlock; ++i) {
         const float score = scores[i], before = totals[i];
-        out_of_range |= marks[i] & ~(int{score >= -1} & int{score <= 101});
-        const float total = marks[i] != 0 ? (is_first ? 0 : before) + weight * score : -INFINITY;
-        totals[i] = total;
-        highest = std::max(highest, ordered(std::bit_cast<int32_t>(total)));
+        const float sum = std::abs(score - 50) <= 51 ? (is_first ? 0 : before) + weight * score : INFINITY;
+        totals[i] = marks[i] != 0 ? sum : -INFINITY;
+        highest = std::max(highest, ordered(std::bit_cast<int32_t>(totals[i])));
     }
-    return out_of_range == 0 ? std::bit_cast<float>(ordered(highest)) : NAN;
+    return std::bit_cast<float>(ordered(highest));
 }
 
 JOULIE_VECTORISED_WIDE void find_equal(const float* totals, float wanted, std::span<uint64_t> words) {
@@ -97,9 +107,9 @@ JOULIE_VECTORISED uint32_t FeasibleNodes::take_blocks(const Search& search, uint
 }
 
 void FeasibleNodes::lay_out(uint32_t from) {
+    write_marks(blocks().subspan(from), marks_.data() + size_t{from} * kBlock);
     ranges_.clear();
     for (size_t block = from, start = from; block < size_; ++block) {
-        write_marks(blocks_[block].nodes, &marks_[block * kBlock]);
         const uint32_t first = blocks_[start].first, end = blocks_[block].first + kBlock;
         if (block + 1 < size_ && blocks_[block + 1].first == end) continue;
         const uint32_t count = std::min(end, table_size_) - first;
@@ -156,7 +166,7 @@ uint32_t FeasibleNodes::find(const Search& search) {
 
 bool FeasibleNodes::add_scores(bool is_first, float weight) {
     highest_total_ = add_marked(size_, marks_.data(), scores_.data(), weight, is_first, totals_.data());
-    return !std::isnan(highest_total_);
+    return highest_total_ != INFINITY;
 }
 
 void FeasibleNodes::take_highest_totals() {

@@ -3,19 +3,21 @@
 
 #include <joulie/node_block.hpp>
 #include <joulie/scorer.hpp>
+#include <utility>
 
 #include "lib/marginal-power/marginal_power.hpp"
 
 namespace joulie::scoring {
 
-/// It starts with the type of node that may be the cheapest, and passes over each type, and the rest of a type, once
-/// its least possible cost is above the best so far. Like nodes with idle CPUs are priced once for each block.
+/// It starts with the type of node that may be the cheapest. It passes over each type, and each range of CPU load
+/// within a type, whose least possible cost is above the best so far. Like nodes with idle CPUs are priced once for
+/// each block.
 ///
 /// An `Offer` is what one pod costs on the nodes of one type. No cost may fall as `cpu_rise_w` grows.
 ///
 ///   float cost_w(node, cpu_rise_w)        What the pod costs on the node.
 ///   float least_cost_w(node, cpu_rise_w)  It costs no less than this on the node, or on a later one of the type.
-///   bool goes_by_rise_alone()             Whether `cost_w` is the same for every node.
+///   bool goes_by_rise_alone()             Whether both of those give one cost, the same for every node.
 template <class Offer>
 class CheapestNodes {
 public:
@@ -28,18 +30,22 @@ public:
         bids_.clear();
         for (const uint32_t type : present_) {
             Bid& bid = bids_.emplace_back(Bid{type, offer_of(type), power.cpu_rise(type, busy_cores(pod))});
-            bid.ceiling = score_of_cost(bid.offer.least_cost_w(first_of_type_[type], bid.rise.least_w));
+            bid.ceiling = score_of_cost(bid.offer.least_cost_w(first_of_type_[type], bid.rise.least_w()));
         }
         std::swap(bids_.front(), *std::ranges::max_element(bids_, {}, &Bid::ceiling));
 
         highest_ = 0;
-        leaders_.clear();
         for (const Bid& bid : bids_) {
-            if (bid.ceiling >= highest_) price(bid, power.readings());
-            groups_[bid.type].clear();
+            if (bid.ceiling >= highest_) price(bid, power.loads(), power.cpu_w());
         }
         std::ranges::fill(best, 0);
-        for (const Leaders& each : leaders_) best[each.place] |= each.score == highest_ ? each.nodes : 0;
+        for (const Bid& bid : bids_) {
+            if (bid.ceiling >= highest_) {
+                for (const Group& group : groups_[bid.type])
+                    best[group.place] |= group.leaders.nodes & all_if(group.leaders.score == highest_);
+            }
+            groups_[bid.type].clear();
+        }
     }
 
 private:
@@ -51,10 +57,22 @@ private:
         std::vector<TypeInBlock> types;
         uint64_t idle = 0;  // the nodes whose CPUs have no load
     };
+    /// Nodes of one block that have the highest score so far.
+    struct Leaders {
+        float score = 0;
+        uint64_t nodes = 0;
+
+        /// Many nodes score within a rounding error of each other, so a branch here could not be predicted.
+        void add(uint64_t others, float their_score) {
+            nodes = (nodes & all_if(their_score <= score)) | (others & all_if(their_score >= score));
+            score = std::max(score, their_score);
+        }
+    };
     /// The feasible nodes of one type in one block. `place` is the block's among the feasible ones.
     struct Group {
         uint32_t place, first;
         uint64_t nodes;
+        Leaders leaders = {};
     };
     struct Bid {
         uint32_t type;
@@ -62,11 +80,9 @@ private:
         CpuRise rise;
         float ceiling = 0;  // no node of the type scores more
     };
-    /// Nodes of one block that had the highest score when they were priced.
-    struct Leaders {
-        uint32_t place;
-        float score;
-        uint64_t nodes;
+    /// The loads, in steps of the curve, from `first` up to but not including `end`.
+    struct LoadRange {
+        float first, end;
     };
 
     void follow_changes(MarginalPower& power, const Cluster& cluster, std::span<const uint32_t> changed) {
@@ -74,7 +90,8 @@ private:
         for (const uint32_t node : changed) {
             uint64_t& idle = blocks_[node / kNodesInBlock].idle;
             const uint64_t bit = uint64_t{1} << node % kNodesInBlock;
-            idle = power.read(cluster.node(node)).load == 0 ? idle | bit : idle & ~bit;
+            power.read(cluster.node(node));
+            idle = power.loads()[node] == 0 ? idle | bit : idle & ~bit;
         }
     }
 
@@ -105,41 +122,48 @@ private:
         }
     }
 
-    /// The bid is a copy, so that the compiler can keep it in registers.
-    void price(const Bid bid, const CpuReading* readings) {
-        const float idle_rise_w = bid.rise.from_idle();
-        const auto score_of = [&](uint32_t node) {
-            return score_of_cost(bid.offer.cost_w(node, bid.rise.from(readings[node])));
-        };
-        for (const Group& group : groups_[bid.type]) {
+    /// Finds the leaders of each group of a type. The bid is a copy, so that the compiler can keep it in registers.
+    JOULIE_VECTORISED_WIDE void price(const Bid bid, const float* loads, const float* cpu_w) {
+        const PowerCurve::BySteps least_rises_w = bid.rise.curve->least_rises_w(bid.rise.added_load);
+        PowerCurve::BySteps ceilings;
+        for (size_t step = 0; step < ceilings.size(); ++step)
+            ceilings[step] = score_of_cost(bid.offer.least_cost_w(first_of_type_[bid.type], least_rises_w[step]));
+        const float least_rise_w = bid.rise.least_w(), idle_rise_w = bid.rise.from(0, bid.rise.curve->at(0));
+
+        LoadRange range = loads_that_may_lead(ceilings, bid.rise.most_load);
+        for (Group& group : groups_[bid.type]) {
             const uint32_t first = group.first + static_cast<uint32_t>(std::countr_zero(group.nodes));
-            if (score_of_cost(bid.offer.least_cost_w(first, bid.rise.least_w)) < highest_) continue;
-            const uint64_t idle = group.nodes & blocks_[group.first / kNodesInBlock].idle;
-            price_each({group.place, group.first, group.nodes ^ idle}, score_of);
-            if (idle == 0 || score_of_cost(bid.offer.least_cost_w(first, idle_rise_w)) < highest_) continue;
-            if (bid.offer.goes_by_rise_alone()) {
-                note({group.place, score_of_cost(bid.offer.cost_w(first, idle_rise_w)), idle});
-            } else {
-                price_each({group.place, group.first, idle}, score_of);
+            if (score_of_cost(bid.offer.least_cost_w(first, least_rise_w)) < highest_) continue;
+            uint64_t left = group.nodes & bits_where([&](size_t i) {
+                                const float load = PowerCurve::in_steps(loads[group.first + i]);
+                                return int{load >= range.first} & int{load < range.end};
+                            });
+            Leaders leaders{highest_};
+            if (const uint64_t idle = left & blocks_[group.first / kNodesInBlock].idle; idle != 0) {
+                const float ceiling = score_of_cost(bid.offer.least_cost_w(first, idle_rise_w));
+                if (bid.offer.goes_by_rise_alone()) leaders.add(idle, ceiling);
+                if (bid.offer.goes_by_rise_alone() || ceiling < highest_) left ^= idle;
             }
+            for (; left != 0; left &= left - 1) {
+                const uint32_t node = group.first + static_cast<uint32_t>(std::countr_zero(left));
+                leaders.add(left & -left,
+                            score_of_cost(bid.offer.cost_w(node, bid.rise.from(loads[node], cpu_w[node]))));
+            }
+            group.leaders = leaders;
+            if (std::exchange(highest_, leaders.score) < leaders.score)
+                range = loads_that_may_lead(ceilings, bid.rise.most_load);
         }
     }
 
-    template <class ScoreOf>
-    void price_each(Group group, ScoreOf score_of) {
-        Leaders own{group.place, highest_, 0};
-        for (uint64_t left = group.nodes; left != 0; left &= left - 1) {
-            const float score = score_of(group.first + static_cast<uint32_t>(std::countr_zero(left)));
-            // Many nodes score within a rounding error of each other, so a branch here could not be predicted.
-            own.nodes = (own.nodes & all_if(score <= own.score)) | (left & -left & all_if(score >= own.score));
-            own.score = std::max(own.score, score);
+    JOULIE_VECTORISED_WIDE LoadRange loads_that_may_lead(const PowerCurve::BySteps& ceilings, float most_load) const {
+        const auto last = static_cast<uint32_t>(PowerCurve::in_steps(most_load));
+        uint32_t first = UINT32_MAX, end = 0;
+        for (uint32_t step = 0; step < PowerCurve::BySteps().size(); ++step) {
+            const auto out = static_cast<uint32_t>(-(int{ceilings[step] < highest_} | int{step > last}));
+            first = std::min(first, step | out);
+            end = std::max(end, (step + 1) & ~out);
         }
-        note(own);
-    }
-
-    void note(const Leaders& leaders) {
-        leaders_.push_back(leaders);
-        highest_ = std::max(highest_, leaders.score);
+        return {static_cast<float>(first), static_cast<float>(end)};
     }
 
     static uint64_t all_if(bool holds) { return -static_cast<uint64_t>(holds); }
@@ -152,7 +176,6 @@ private:
     std::vector<std::vector<Group>> groups_;  // by type
     std::vector<uint32_t> present_;           // the types that have a group
     std::vector<Bid> bids_;
-    std::vector<Leaders> leaders_;
     float highest_ = 0;
 };
 

@@ -1,5 +1,8 @@
 #include "lib/marginal-power/marginal_power.hpp"
 
+#include <joulie/node_block.hpp>
+#include <joulie/plugin.hpp>
+
 namespace joulie::scoring {
 
 PowerCurve::PowerCurve(Node node, uint32_t kind) {
@@ -10,7 +13,7 @@ PowerCurve::PowerCurve(Node node, uint32_t kind) {
         watts_[step] =
             static_cast<float>(with_platform * node.predict(kind, 1.0 * step / kSteps, part.max_cap_w).power_w);
     }
-    watts_.back() = watts_[kSteps];
+    std::fill(watts_.begin() + kSteps + 1, watts_.end(), watts_[kSteps]);
 
     float least_step_w = INFINITY, steepest_step_w = 0;
     for (uint32_t step = 0; step < kSteps; ++step) {
@@ -22,12 +25,30 @@ PowerCurve::PowerCurve(Node node, uint32_t kind) {
     rounding_w_ = 2e-6F * (std::ranges::max(watts_) + steepest_step_w * kSteps);
 }
 
+JOULIE_VECTORISED_WIDE PowerCurve::BySteps PowerCurve::least_rises_w(float more) const {
+    const auto whole = static_cast<size_t>(in_steps(more));
+    const float part = in_steps(more) - static_cast<float>(whole);
+    const auto between = [&](size_t step, float share) {
+        return watts_[step] + (watts_[step + 1] - watts_[step]) * share;
+    };
+    BySteps least;
+    for (size_t step = 0; step < least.size(); ++step) {
+        // The rise is least where it bends: at either end of the step, or where the raised load is at a step's end.
+        const float at_ends =
+            std::min(between(step + whole, part) - watts_[step], between(step + whole + 1, part) - watts_[step + 1]);
+        const float within = watts_[step + whole + 1] - between(step, 1 - part);
+        least[step] = std::max(std::min(at_ends, within) - rounding_w_, 0.0F);
+    }
+    return least;
+}
+
 void MarginalPower::learn_new_nodes(const Cluster& cluster) {
     while (nodes_.size() < cluster.size()) {
         const Node node = cluster.node(static_cast<uint32_t>(nodes_.size()));
         const uint32_t type = node.info().type;
         nodes_.push_back({.type = type});
-        readings_.emplace_back();
+        loads_.resize(nodes_.size() + kNodesInBlock);
+        cpu_w_.resize(nodes_.size());
         if (type >= types_.size()) types_.resize(type + 1);
         Curves& curves = types_[type];
         if (curves.load_per_core > 0) continue;
@@ -37,14 +58,15 @@ void MarginalPower::learn_new_nodes(const Cluster& cluster) {
     }
 }
 
-CpuReading MarginalPower::read(Node node) {
+void MarginalPower::read(Node node) {
     Seen& seen = nodes_[node.index()];
     seen.power_w = node.power_w();
     seen.free_cores = static_cast<float>(node.free_cpu_cores());
     Curves& curves = types_[seen.type];
     const auto load = static_cast<float>(node.cpu_utilization());
     curves.most_load = std::max(curves.most_load, load);
-    return readings_[node.index()] = {load, curves.cpu.at(load)};
+    loads_[node.index()] = load;
+    cpu_w_[node.index()] = curves.cpu.at(load);
 }
 
 }  // namespace joulie::scoring

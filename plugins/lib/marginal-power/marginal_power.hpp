@@ -12,14 +12,25 @@ namespace joulie::scoring {
 /// One device's uncapped power against its load, with the platform's power that follows it.
 class PowerCurve {
 public:
+    /// The curve is a straight line within each step of load. A step of its own holds all loads from 1 on.
+    static constexpr int kSteps = 100;
+    /// It has a value for each step, and is padded to two words of bits.
+    using BySteps = std::array<float, 128>;
+
     PowerCurve() = default;
     PowerCurve(Node node, uint32_t kind);
 
+    static float in_steps(float load) { return std::min(load, 1.0F) * kSteps; }
+
     float at(float load) const {
-        const float position = std::min(load, 1.0F) * kSteps;
-        const auto step = static_cast<uint32_t>(position);
-        return watts_[step] + (watts_[step + 1] - watts_[step]) * (position - static_cast<float>(step));
+        const float position = in_steps(load);
+        const auto step = static_cast<int>(position);
+        const float* watts = watts_.data() + step;
+        return watts[0] + (watts[1] - watts[0]) * (position - static_cast<float>(step));
     }
+
+    /// For each step: from any load within it, so much more load adds at least these watts.
+    BySteps least_rises_w(float more) const;
 
     /// From any load up to `most_load`, so much more load adds at least these watts.
     float least_rise_w(float most_load, float more) const {
@@ -27,26 +38,20 @@ public:
     }
 
 private:
-    static constexpr uint32_t kSteps = 100;
-    std::array<float, kSteps + 2> watts_{};  // the last repeats, so that full load needs no branch
+    // The watts of full load repeat to the end, so that no load needs a branch.
+    std::array<float, kSteps + BySteps().size() + 2> watts_{};
     float least_slope_w_ = 0;
     float rounding_w_ = 0;  // more than rounding can take from a difference of two values of `at`
-};
-
-/// A node's CPU load, and its power by the curve.
-struct CpuReading {
-    float load = 0;
-    float cpu_w = 0;
 };
 
 /// What one pod adds to the CPU power of the nodes of one type.
 struct CpuRise {
     const PowerCurve* curve;
     float added_load;
-    float least_w;  ///< No node of the type rises less.
+    float most_load;  ///< No node of the type has more.
 
-    float from(CpuReading now) const { return std::max(curve->at(now.load + added_load) - now.cpu_w, 0.0F); }
-    float from_idle() const { return from({0, curve->at(0)}); }
+    float from(float load, float cpu_w) const { return std::max(curve->at(load + added_load) - cpu_w, 0.0F); }
+    float least_w() const { return curve->least_rise_w(most_load, added_load); }
 };
 
 /// Predicts from a pod's utilisation annotations and each node's present CPU load. Caps are left out: they stretch
@@ -74,19 +79,19 @@ public:
         if (seen.power_w != cluster.power_w[node] || seen.free_cores != cluster.free_cpu_cores[node]) {
             read(Node(&cluster, node));
         }
-        const Curves& curves = types_[seen.type];
-        return CpuRise{&curves.cpu, busy_cores * curves.load_per_core, 0}.from(readings_[node]);
+        return cpu_rise(seen.type, busy_cores).from(loads_[node], cpu_w_[node]);
     }
 
     // These are for a caller that knows which nodes have changed, and reads them itself.
 
-    CpuReading read(Node node);
-    const CpuReading* readings() const { return readings_.data(); }
+    void read(Node node);
     CpuRise cpu_rise(uint32_t type, float busy_cores) const {
         const Curves& curves = types_[type];
-        const float added = busy_cores * curves.load_per_core;
-        return {&curves.cpu, added, curves.cpu.least_rise_w(curves.most_load, added)};
+        return {&curves.cpu, busy_cores * curves.load_per_core, curves.most_load};
     }
+    /// Each node's CPU load, in a column of whole blocks, and its power by the curve.
+    const float* loads() const { return loads_.data(); }
+    const float* cpu_w() const { return cpu_w_.data(); }
 
 private:
     struct Curves {
@@ -105,7 +110,7 @@ private:
 
     std::vector<Curves> types_;
     std::vector<Seen> nodes_;
-    std::vector<CpuReading> readings_;
+    std::vector<float> loads_, cpu_w_;
 };
 
 inline float busy_cores(const Pod& pod) { return static_cast<float>(pod.cpu_cores * pod.cpu_utilization); }

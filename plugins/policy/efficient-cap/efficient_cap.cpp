@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 #include <joulie/policy.hpp>
+#include <optional>
 #include <vector>
 
 namespace {
@@ -66,7 +67,7 @@ private:
     static bool is_fraction(const joulie::Pod& pod) { return pod.gpus > 0 && pod.gpus < 1; }
 
     void cap_gpus_of(const joulie::Pod& pod, joulie::Node node, joulie::Plan& plan) {
-        if (!node.has(JOULIE_HAS_GPU_CAP)) return;
+        if (pod.gpu_mask == 0 || type_of(node) == joulie::kNone) return;
         for (uint64_t mask = pod.gpu_mask; mask != 0; mask &= mask - 1) {
             const auto gpu = static_cast<uint32_t>(std::countr_zero(mask));
             const size_t limit = is_fraction(pod) ? strictest_of_sharers(node, gpu) : pod.workload_class;
@@ -85,18 +86,27 @@ private:
         return limit;
     }
 
+    /// Gives `kNone` for a node that takes no GPU cap. A node's own record is large, and seldom in the CPU's cache.
+    uint32_t type_of(joulie::Node node) {
+        if (node.index() >= types_.size()) types_.resize(node.index() + 1);
+        std::optional<uint32_t>& type = types_[node.index()];
+        if (type) return *type;
+        caps_w_.resize(std::max<size_t>(caps_w_.size(), node.info().type + 1));
+        return type.emplace(node.has(JOULIE_HAS_GPU_CAP) ? node.info().type : joulie::kNone);
+    }
+
     /// `limit` is an index into `least_speed_`.
     double cap_w(joulie::Node node, double load, size_t limit) {
         // Rounded up, since a cap that suits a lighter load would cost more speed than is allowed.
         const double steps = std::min(std::ceil(load * kLoadSteps - 1e-4), double{kLoadSteps});
-        if (node.info().type >= caps_w_.size()) caps_w_.resize(node.info().type + 1);
-        double& known = caps_w_[node.info().type].at(limit).at(static_cast<size_t>(steps));
+        double& known = caps_w_[type_of(node)].at(limit).at(static_cast<size_t>(steps));
         if (known == 0) known = best_cap_w(node, steps / kLoadSteps, least_speed_[limit]);
         return known;
     }
 
     static constexpr size_t kNoPod = 2;
-    std::array<double, 3> least_speed_;  // by class, and then for a GPU with no pod
+    std::array<double, 3> least_speed_;           // by class, and then for a GPU with no pod
+    std::vector<std::optional<uint32_t>> types_;  // by node
     /// By node type, limit and load. A cap is 0 until it is worked out.
     std::vector<std::array<std::array<double, kLoadSteps + 1>, 3>> caps_w_;
 };

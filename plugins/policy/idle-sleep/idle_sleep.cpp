@@ -2,6 +2,7 @@
 #include <joulie/policy.hpp>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
 #include "exclusions.hpp"
 #include "reserve.hpp"
@@ -88,7 +89,7 @@ public:
         uint32_t taken = 0;
         const joulie::Pod* taker = nullptr;
         for (const joulie::Pod* pod : pods) {
-            if (pod->slot < waiting_.size()) waiting_[pod->slot] = {};
+            waiting_.erase(pod->slot);
             spare_since_[pod->node] = kNever;
             const uint32_t residents = cluster.node(pod->node).pod_count();
             if (residents > pods.size() || ++newcomers[pod->node] < residents) continue;
@@ -166,7 +167,6 @@ private:
     }
 
     const Waiting& note_waiting(const joulie::Cluster& cluster, const joulie::Pod& pod) {
-        if (pod.slot >= waiting_.size()) waiting_.resize(pod.slot + 1);
         Waiting& waiting = waiting_[pod.slot];
         if (waiting.submit != pod.submit) waiting = {pod.submit, cluster.now(), {}};
         if (waiting.types.empty()) waiting.types = types_for(cluster, pod);
@@ -248,7 +248,7 @@ private:
     std::vector<std::vector<uint32_t>> nodes_by_type_;
     Types for_cpu_pods_, for_gpu_pods_, largest_;
     std::map<Types, joulie::sleeping::Reserve, FewestFirst> reserves_;
-    std::vector<Waiting> waiting_;  // by slot
+    std::unordered_map<uint32_t, Waiting> waiting_;  // by slot
     std::vector<Time> spare_since_;
     joulie::sleeping::SpareNodes spare_;
     Time due_ = kNever;  // of this round: when the next is needed even if no pod comes or goes

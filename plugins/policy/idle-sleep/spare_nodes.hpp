@@ -22,11 +22,20 @@ public:
         unclaimed_.resize(nodes_by_type.size());
         for (size_t type = 0; type < nodes_by_type.size(); ++type) {
             std::vector<uint32_t>& nodes = unclaimed_[type];
-            nodes.clear();
-            for (const uint8_t state : {JOULIE_ASLEEP, JOULIE_WAKING, JOULIE_AWAKE}) {
-                std::copy_if(nodes_by_type[type].rbegin(), nodes_by_type[type].rend(), std::back_inserter(nodes),
-                             [&](uint32_t n) { return columns.pods[n] == 0 && columns.power_state[n] == state; });
+            nodes.resize(nodes_by_type[type].size());
+            uint32_t* end = nodes.data();
+            up_.clear();
+            // Sleeping and busy nodes are mixed at random, so the loop has no branch between those two.
+            for (auto node = nodes_by_type[type].rbegin(); node != nodes_by_type[type].rend(); ++node) {
+                const bool is_asleep = columns.power_state[*node] == JOULIE_ASLEEP;
+                if ((columns.pods[*node] | uint32_t{is_asleep}) == 0) up_.push_back(*node);
+                *end = *node;
+                end += int{is_asleep} & int{columns.pods[*node] == 0};
             }
+            for (const uint8_t state : {JOULIE_WAKING, JOULIE_AWAKE})
+                end = std::copy_if(up_.begin(), up_.end(), end,
+                                   [&](uint32_t n) { return columns.power_state[n] == state; });
+            nodes.resize(static_cast<size_t>(end - nodes.data()));
         }
     }
 
@@ -94,6 +103,7 @@ private:
 
     std::vector<std::vector<uint32_t>> unclaimed_;  // claimed from the back, where the awake ones are
     std::vector<uint32_t> claimed_;
+    std::vector<uint32_t> up_;  // the empty nodes of one type that are not asleep
     std::vector<Room> rooms_;
 };
 
