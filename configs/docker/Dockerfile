@@ -10,7 +10,7 @@ FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates tzdata \
        libboost-program-options1.74.0 libcctz2 libcminpack1 libcpp-httplib0.11 libfmt9 libsimdjson14 libspdlog1.10 libsqlite3-0 \
-       libxxhash0 libyaml-cpp0.7 \
+       libxxhash0 libyaml-0-2 libyaml-cpp0.7 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /installed /usr/local
 USER 65532

@@ -141,12 +141,49 @@ def test_what_koordinators_webhook_admits_runs(host):
         lambda objects: yaml.safe_dump({"kind": "List", "items": objects}),
         lambda objects: json.dumps({"kind": "DeploymentList", "items": [item | {"kind": None} for item in objects]}),
         lambda objects: "\ufeff---\n" + yaml.safe_dump_all(objects).replace("\n", "\r\n") + "---\r\n# end\r\n",
+        lambda objects: "\n".join(json.dumps(item, indent="\t") for item in objects),
+        lambda objects: json.dumps([item | {"note": "\U0001f600"} for item in objects], separators=(",", ":")),
+        lambda objects: json.dumps([item | {"note": "\x7f\x85\x9d\u2028"} for item in objects], ensure_ascii=False),
+        lambda objects: f"base: &base {json.dumps(objects[0])}\nkind: List\nitems:\n- *base\n- <<: *base\n"
+        + f"  metadata: {json.dumps(objects[1]['metadata'])}\n  spec: {json.dumps(objects[1]['spec'])}\n",
         lambda objects: yaml.safe_dump_all(objects).replace("'25'", "25 %").replace("replicas: 1", "replicas: 1.0"),
     ],
 )
 def test_every_wrapping_gives_the_same(host, spell):
     results = simulate(host, spell([deployment("a", cpu_util_pct=25), deployment("b", cpu="500m", cpu_util_pct=25)]))
     assert (list(results.jobs()), busy_cores(results)[0]) == (["a-0", "b-0"], 0.625)
+
+
+LISTED = "items:\n- kind: Secret\n- kind: Pod\n  metadata: {name: p}\n  spec:\n%s\nkind: List\n"
+
+
+@pytest.mark.parametrize(
+    "spec, message",
+    [
+        ("    containers:\n    - resource: {}", ":7: items[1].spec.containers[0].resource: unknown key"),
+        ("    a: 1\n    a: 2", ':7: the key "a" appears twice'),
+        (
+            "    a: 'open",
+            ":8: not valid YAML: found unexpected end of stream while scanning a quoted scalar that starts on line 6",
+        ),
+        ("\ta: 1", ":6: not valid YAML"),
+        ("    a:\u00a01\n", ':6: "a:\u00a01" holds a no-break space'),
+        ("    a: *b", ':6: not valid YAML: no anchor before it is named "b"'),
+        ("    a: &a [*a]", ":6: an alias may not refer to what holds it"),
+        ("    <<: 1", ":6: expected a map to merge"),
+    ],
+)
+def test_a_fault_within_a_list_has_its_line(host, spec, message):
+    assert "objects.yaml" + message in host.refusal("run", scenario_of(host, LISTED % spec), "--out", "out")
+
+
+def test_nodes_keep_their_order_and_their_lines_beyond_the_first_thousand(host):
+    names = [f"n{i}" for i in range(2500)]
+    lines = [json.dumps(node(name)) for name in names]
+    results = simulate_dump(host, "\n".join(lines), duration=1, workloads=[])
+    assert [row["node"] for row in results.rows("nodes.csv")] == names
+    host.write("objects.yaml", "\n".join(lines[:1500] + lines[:1] + lines[1500:]))
+    assert 'objects.yaml:1501: name: another node is named "n0"' in host.refusal("run", "scenario.yaml", "--out", "bad")
 
 
 def test_the_output_of_kubectl_counts_each_pod_once_and_on_its_node(host):

@@ -1,6 +1,7 @@
 #include "lib/hardware-model/catalogue_hardware.hpp"
 
 #include "lib/hardware-model/catalogue_entries.hpp"
+#include "lib/yaml-file/value_tree.hpp"
 
 namespace joulie::hardware {
 namespace {
@@ -19,6 +20,10 @@ const Entry& listed(const std::vector<Entry>& entries, const std::string& kind, 
     if (entries.empty()) throw InputError("it has no " + kind + " models; name another plugin");
     throw InputError((name.empty() ? "add a model" : "no " + kind + " is called " + quote(name)) +
                      suggest(name, names_of(entries)));
+}
+
+[[noreturn]] void refuse_empty(const std::string& path) {
+    throw InputError(path + R"(: it lists no parts; add some under "cpus", "gpus" or "servers")");
 }
 
 /// Sets two fields from the profile, and keeps them in order.
@@ -148,16 +153,25 @@ void CatalogueHardware::load(const std::vector<std::string>& paths) {
             const size_t before = catalogue.size();
             for (const Value document : documents.items()) read_catalogue(document, catalogue);
             host_.release(documents);
-            if (catalogue.size() == before)
-                throw InputError(path + ": it lists no parts; add some under \"cpus\", \"gpus\" or \"servers\"");
+            if (catalogue.size() == before) refuse_empty(path);
         }
         return catalogue;
     });
 }
 
-void CatalogueHardware::load_beside_plugin(std::vector<std::string> file_names) {
-    for (std::string& name : file_names) name.insert(0, host_.plugin_dir() + "/");
-    load(file_names);
+/// Every start with a named part reads all these files, so they get the quicker reader.
+void CatalogueHardware::load_beside_plugin(const std::vector<std::string>& file_names) {
+    catalogue_ = host_.shared<Catalogue>("beside the plugin", [&] {
+        Catalogue catalogue;
+        for (const std::string& name : file_names) {
+            const auto file = yaml::YamlFile::read(host_, host_.plugin_dir() + "/" + name);
+            const size_t before = catalogue.size();
+            for (const yaml::Item document : file.documents())
+                read_catalogue(yaml::ValueTree({&file, document, ""}).root(), catalogue);
+            if (catalogue.size() == before) refuse_empty(file.name());
+        }
+        return catalogue;
+    });
 }
 
 std::vector<PartName> CatalogueHardware::names() {

@@ -24,7 +24,7 @@ public:
 protected:
     /// Call one of these once. A part may be the proxy of one in an earlier file.
     void load(const std::vector<std::string>& paths);
-    void load_beside_plugin(std::vector<std::string> file_names);
+    void load_beside_plugin(const std::vector<std::string>& file_names);
 
     const Host& host() const { return host_; }
     const Catalogue& catalogue() const { return *catalogue_; }

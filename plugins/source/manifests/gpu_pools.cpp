@@ -54,16 +54,15 @@ double boards_by_selector(const GpuWish& wish, bool knows_nodes) {
 
 }  // namespace
 
-void GpuPools::add(const std::vector<Object>& objects) {
-    for (const Object& object : objects) {
-        if (object.kind != "Node") continue;
+void GpuPools::add(const Objects& objects) {
+    objects.each_node([&](const Object& object) {
         const kube::NodeGpus gpus = advertised(object).gpus;
-        if (gpus.boards == 0) continue;
+        if (gpus.boards == 0) return;
         GpuNode node{gpus, texts_of(object.value["metadata"]["labels"]), taints_of(object), gpu_pool_of(gpus)};
         node.labels.emplace(kHostLabel, object.name());
         pools_.insert(node.pool);
         nodes_.emplace(object.name(), std::move(node));
-    }
+    });
 }
 
 /// The pod's own node; else those that offer what it asks for and suit it. The host gives a node labels beyond its

@@ -28,7 +28,7 @@ struct GpuGrant {
 class GpuPools {
 public:
     /// Takes the Nodes among them.
-    void add(const std::vector<Object>& objects);
+    void add(const Objects& objects);
 
     /// One for each amount that the pod may come to hold, and so never none.
     const std::vector<GpuGrant>& grants(const GpuWish& wish);

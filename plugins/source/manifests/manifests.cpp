@@ -1,8 +1,11 @@
+#include <fmt/core.h>
+
 #include <joulie/inventory.hpp>
 #include <joulie/source.hpp>
 #include <numeric>
 #include <unordered_set>
 
+#include "lib/sharing/key.hpp"
 #include "load_curve.hpp"
 #include "near_keys.hpp"
 #include "owners.hpp"
@@ -15,7 +18,8 @@ constexpr size_t kMostPods = 2'000'000;
 constexpr const char* kPathHelp = "YAML or JSON, as for kubectl apply or from kubectl get, or a folder of such files";
 constexpr std::array kPodMakers{"Pod",       "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController",
                                 "DaemonSet", "Job"};
-constexpr std::array kOtherKinds{"Node", "PriorityClass", "HorizontalPodAutoscaler"};
+constexpr const char* kAutoscalerKind = "HorizontalPodAutoscaler";
+constexpr std::array kOtherKinds{"Node", "PriorityClass", kAutoscalerKind};
 
 /// What the DaemonSet controller adds to each of its pods.
 constexpr const char* kDaemonTolerations =
@@ -23,7 +27,7 @@ constexpr const char* kDaemonTolerations =
     "node.kubernetes.io/disk-pressure:NoSchedule,node.kubernetes.io/memory-pressure:NoSchedule,"
     "node.kubernetes.io/pid-pressure:NoSchedule";
 
-bool makes_pods(const Object& object) { return std::ranges::find(kPodMakers, object.kind) != kPodMakers.end(); }
+bool makes_pods(const std::string& kind) { return std::ranges::find(kPodMakers, kind) != kPodMakers.end(); }
 
 void refuse_near_kind(const Object& object) {
     std::vector<std::string> known(kPodMakers.begin(), kPodMakers.end());
@@ -75,50 +79,47 @@ struct Arrival {
     }
 };
 
-class ManifestSource : public Source {
-public:
-    static void declare(Parameters& parameters) {
-        parameters.about(
-            "Services and batch jobs from Kubernetes manifests.\n"
-            "It reads Pod, Deployment, StatefulSet, ReplicaSet, ReplicationController, DaemonSet, Job, "
-            "HorizontalPodAutoscaler and PriorityClass. A pod's sim.joulie.io annotations beat these parameters.");
-        parameters.required<Path>("path", kPathHelp);
-        LoadCurve::declare(
-            parameters.optional<Map>("load", "The utilisation of services that state none, DaemonSets apart").fields());
-        parameters.optional<double>("cpu_util_pct", 5, "That of a service with no annotation and no load (assumed)")
-            .unit("%")
-            .range(0, 1e4);
-        parameters.optional<Period>("job_duration", "10m", "How long a Job's pod takes at full speed (assumed)")
-            .range(0, 3e8);
-        parameters.optional<double>("latency_ms", 10, "A request's time on an idle core at full speed (assumed)")
-            .unit("ms")
-            .range(1e-6, 1e6);
-        parameters.optional<double>("latency_target_ms", "By default, twice a service's latency_ms (assumed)")
-            .unit("ms")
-            .range(1e-6, 1e6);
-        parameters.optional<double>("sibling_penalty_pct", 30, "What a busy sibling thread adds to a request (assumed)")
-            .unit("%")
-            .range(0, 1e3);
-        parameters.optional<bool>("keep_nodes", true, "Whether a pod with a nodeName runs on that node only");
-        parameters
-            .optional<List>("inventories",
-                            "The Nodes that say how much of a GPU a pod gets; by default the cluster's inventories of "
-                            "this plugin, or else those in path")
-            .fields()
-            .required<Path>("path", kPathHelp);
-    }
+/// All pods of the input, and what their jobs point to.
+struct Schedule {
+    Schedule() = default;
+    /// A copy would point into the original.
+    Schedule(Schedule&&) = default;
 
-    explicit ManifestSource(const Settings& settings)
-        : settings_(settings), host_(settings.host()), pods_(host_, settings.get<bool>("keep_nodes")) {
-        if (settings["load"]) load_ = &curves_.emplace_back(LoadCurve::read(settings["load"], host_));
-        const std::vector<Object> objects = read_objects(host_, settings.get<std::string>("path"));
-        for (const Object& object : objects) survey(object);
-        find_gpu_pools(objects);
-        for (const Object& object : objects) {
-            if (makes_pods(object)) add(object);
-        }
-        for (const auto& [target, unused] : autoscalers_) skip(unused.first, "no service of the input is its to scale");
-        std::ranges::stable_sort(arrivals_, {}, [](const Arrival& arrival) {
+    TextPool texts;
+    GpuPools gpu_pools;
+    std::deque<LoadCurve> curves;
+    std::deque<Workload> workloads;
+    std::deque<joulie_service> services;
+    std::vector<Arrival> arrivals;
+    uint64_t skipped = 0;
+    uint64_t assumed_loads = 0;
+    uint64_t assumed_durations = 0;
+
+    uint64_t bytes() const {
+        uint64_t sum = workloads.size() * sizeof(Workload) + services.size() * sizeof(joulie_service) +
+                       arrivals.capacity() * sizeof(Arrival);
+        for (const std::string& text : texts) sum += 2 * sizeof(std::string) + text.size();
+        for (const LoadCurve& curve : curves) sum += sizeof(LoadCurve) + curve.shares.size() * sizeof(double);
+        return sum;
+    }
+};
+
+class Planner {
+public:
+    /// Fills the schedule.
+    Planner(const Settings& settings, Schedule& schedule)
+        : settings_(settings),
+          host_(settings.host()),
+          schedule_(schedule),
+          pods_(host_, settings.get<bool>("keep_nodes"), schedule.texts) {
+        if (settings["load"]) load_ = &schedule_.curves.emplace_back(LoadCurve::read(settings["load"], host_));
+        const auto objects = Objects::at(host_, settings.get<std::string>("path"));
+        objects->each([](const std::string& /*kind*/) { return true; }, [&](const Object& object) { survey(object); });
+        find_gpu_pools(*objects);
+        objects->each(makes_pods, [&](const Object& object) { add(object); });
+        for (const auto& [target, unused] : autoscalers_)
+            skip(kAutoscalerKind, unused.title, "no service of the input is its to scale");
+        std::ranges::stable_sort(schedule_.arrivals, {}, [](const Arrival& arrival) {
             return std::pair(arrival.submit, !arrival.workload->first_in_line);
         });
         deal_gpus();
@@ -127,78 +128,69 @@ public:
         tell();
     }
 
-    bool next(Job& job) override {
-        if (given_ == arrivals_.size()) return false;
-        const Arrival& arrival = arrivals_[given_++];
-        if (job.size < sizeof(Job)) throw std::runtime_error("this host is older than the plugin; update it");
-        id_ = arrival.id();
-        job = arrival.workload->job;
-        job.id = id_.c_str();
-        job.submit = arrival.submit;
-        job.service = arrival.service;
-        if (arrival.grant != nullptr) grant_gpus(*arrival.grant, job);
-        job.gpu_units = job.gpus * arrival.workload->gpu_seconds;
-        return true;
-    }
-
-    void summarize(Time /*end*/, Writer& out) override {
-        if (assumed_loads_ + assumed_durations_ == 0) return;
-        out.list("assumptions", [&] {
-            if (assumed_loads_ > 0) out.set("", "the load of services that state none");
-            if (assumed_durations_ > 0) out.set("", "the length of jobs that state none");
-        });
-    }
-
-    uint64_t skipped() const override { return skipped_count_; }
-
 private:
     struct Skipped {
         uint64_t count = 0;
         std::string first;
     };
 
-    void skip(const Object& object, const std::string& reason) {
-        ++skipped_count_;
-        Skipped& skipped = skipped_[{object.kind, reason}];
-        if (skipped.count++ > 0) return;
-        const auto name = object.value["metadata"].get("name", object.generated_name);
-        skipped.first = object.value.place() + ": skipped " + object.kind + " " + quote(name);
+    /// What a message says of an object.
+    struct Title {
+        std::string place, name;
+    };
+
+    struct WaitingAutoscaler {
+        Title title;
+        Autoscaler scaler;
+    };
+
+    static Title title_of(const Object& object) {
+        return {object.value.place(), object.value["metadata"].get("name", object.generated_name)};
+    }
+
+    void skip(const Object& object, const std::string& reason) { skip(object.kind, title_of(object), reason); }
+
+    void skip(const std::string& kind, const Title& title, const std::string& reason) {
+        ++schedule_.skipped;
+        Skipped& skipped = skipped_[{kind, reason}];
+        if (skipped.count++ == 0) skipped.first = title.place + ": skipped " + kind + " " + quote(title.name);
     }
 
     void survey(const Object& object) {
-        if (!makes_pods(object) && std::ranges::find(kOtherKinds, object.kind) == kOtherKinds.end()) {
+        if (!makes_pods(object.kind) && std::ranges::find(kOtherKinds, object.kind) == kOtherKinds.end()) {
             refuse_near_kind(object);
             return skip(object, "this kind is not simulated");
         }
         check_keys(object);
-        if (makes_pods(object)) owners_.add(object);
+        if (makes_pods(object.kind)) owners_.add(object);
         if (object.kind == "PriorityClass") pods_.define_priority_class(object.name(), object.value);
-        if (object.kind == "HorizontalPodAutoscaler") add_autoscaler(object);
+        if (object.kind == kAutoscalerKind) add_autoscaler(object);
     }
 
-    void find_gpu_pools(const std::vector<Object>& objects) {
-        if (settings_["inventories"].size() == 0) return gpu_pools_.add(objects);
+    void find_gpu_pools(const Objects& objects) {
+        if (settings_["inventories"].size() == 0) return schedule_.gpu_pools.add(objects);
         for (const Value inventory : settings_["inventories"].items()) {
             const auto path = inventory.get<std::string>("path");
-            gpu_pools_.add(path == settings_.get<std::string>("path") ? objects : read_objects(host_, path));
+            schedule_.gpu_pools.add(path == settings_.get<std::string>("path") ? objects : *Objects::at(host_, path));
         }
     }
 
     /// In order of arrival, so that the pods that have their nodes already are counted first.
     void deal_gpus() {
-        for (Arrival& arrival : arrivals_) {
-            if (const auto* grants = arrival.workload->grants) arrival.grant = &(*grants)[gpu_pools_.deal(*grants)];
+        for (Arrival& arrival : schedule_.arrivals) {
+            if (const auto* grants = arrival.workload->grants)
+                arrival.grant = &(*grants)[schedule_.gpu_pools.deal(*grants)];
         }
     }
 
     /// A job has one anti-affinity group, so it takes that of the claim that the most objects share.
     void keep_claimants_apart() {
         std::map<std::string_view, size_t> claimants;
-        for (const Workload& workload : workloads_) {
+        for (const Workload& workload : schedule_.workloads) {
             for (const std::string& claim : workload.claims) ++claimants[claim];
         }
         std::map<std::string_view, std::string_view> groups;
-        for (Workload& workload : workloads_) {
+        for (Workload& workload : schedule_.workloads) {
             if (workload.claims.empty()) continue;
             const std::string& group = *std::ranges::max_element(
                 workload.claims, {}, [&](const std::string& claim) { return claimants[claim]; });
@@ -211,20 +203,13 @@ private:
         }
     }
 
-    void grant_gpus(const GpuGrant& grant, Job& job) {
-        job.gpus = grant.boards;
-        if (grant.requirement.empty()) return;
-        selector_ = with_requirement(job.node_selector, grant.requirement);
-        job.node_selector = selector_.c_str();
-    }
-
     void add_autoscaler(const Object& object) {
         const Value spec = object.value.require("spec");
         const Value target = spec.require("scaleTargetRef");
         const auto scaler = Autoscaler::read(spec);
         if (!scaler) return skip(object, "only a target of CPU utilisation is simulated");
         const Reference key{kind_of(target), object.space(), target.get<std::string>("name")};
-        if (!autoscalers_.try_emplace(key, object, *scaler).second)
+        if (!autoscalers_.try_emplace(key, WaitingAutoscaler{title_of(object), *scaler}).second)
             target.fail("it has an autoscaler already; keep one");
     }
 
@@ -241,8 +226,8 @@ private:
 
         const bool is_daemon = object.kind == "DaemonSet";
         Workload& workload =
-            workloads_.emplace_back(Workload{read.job, !is_pod && !is_daemon, read.pinned || is_daemon});
-        if (!read.gpu_wish.requests.empty()) workload.grants = &gpu_pools_.grants(read.gpu_wish);
+            schedule_.workloads.emplace_back(Workload{read.job, !is_pod && !is_daemon, read.pinned || is_daemon});
+        if (!read.gpu_wish.requests.empty()) workload.grants = &schedule_.gpu_pools.grants(read.gpu_wish);
         workload.claims = read.claims;
         workload.job.id = pods_.keep(owners_.unique_name(Reference::to(object)));
         workload.job.file = pods_.keep(object.value.place());
@@ -257,7 +242,7 @@ private:
     /// Each wave of `parallelism` pods arrives when the one before would end at full speed. The `live` pods,
     /// which are objects of their own, are in the first.
     void add_batch(const Object& object, uint32_t live, const Hints& hints, Workload& workload) {
-        if (!hints.find("duration")) ++assumed_durations_;
+        if (!hints.find("duration")) ++schedule_.assumed_durations;
         const Duration duration = hints.duration("duration").value_or(settings_.duration("job_duration"));
         Job& job = workload.job;
         if (job.cpu_cores == 0) job.cpu_cores = 1;
@@ -301,8 +286,8 @@ private:
         service.load_step = curve->step;
         for (uint32_t number = 0; number < stints.size(); ++number) {
             service.end = std::min(end, stints[number].end);
-            if (number == 0 || service.end != services_.back().end) services_.push_back(service);
-            arrive({stints[number].start, &workload, &services_.back(), number});
+            if (number == 0 || service.end != schedule_.services.back().end) schedule_.services.push_back(service);
+            arrive({stints[number].start, &workload, &schedule_.services.back(), number});
         }
     }
 
@@ -315,12 +300,13 @@ private:
             require_room(replicas, object.value.place());
             return {replicas, Autoscaler::Stint{start, kNever}};
         }
-        const auto& [manifest, scaler] = found.mapped();
+        const auto& [title, scaler] = found.mapped();
         const Time horizon = std::min(end, host_.duration());
-        if (horizon == kNever) manifest.value.fail("an autoscaler needs an end; give the scenario a duration");
+        if (horizon == kNever)
+            throw InputError(title.place + ": an autoscaler needs an end; give the scenario a duration");
         const uint32_t replicas = spec.get("replicas", scaler.least);
         std::vector<Autoscaler::Stint> stints = scaler.stints(*curve, replicas, start, horizon, kMostPods);
-        curve = &curves_.emplace_back(scaler.spread(*curve, replicas));
+        curve = &schedule_.curves.emplace_back(scaler.spread(*curve, replicas));
         return stints;
     }
 
@@ -332,10 +318,10 @@ private:
             return *load_;
         }
         if (!stated) {
-            ++assumed_loads_;
+            ++schedule_.assumed_loads;
             job.assumed |= JOULIE_CPU_READING;
         }
-        return curves_.emplace_back(LoadCurve{{stated.value_or(settings_.get<double>("cpu_util_pct") / 100)}});
+        return schedule_.curves.emplace_back(LoadCurve{{stated.value_or(settings_.get<double>("cpu_util_pct") / 100)}});
     }
 
     joulie_service service_of(const Hints& hints, double cpu_cores, double cpu_limit) const {
@@ -351,18 +337,18 @@ private:
     }
 
     void require_room(size_t pods, std::string_view place) const {
-        if (arrivals_.size() + pods > kMostPods)
+        if (schedule_.arrivals.size() + pods > kMostPods)
             throw InputError(std::string(place) + ": over the limit of 2,000,000 pods");
     }
 
     void arrive(const Arrival& arrival) {
         require_room(1, arrival.workload->job.file);
-        arrivals_.push_back(arrival);
+        schedule_.arrivals.push_back(arrival);
     }
 
     void refuse_repeated_ids() const {
         std::unordered_set<std::string> ids;
-        for (const Arrival& arrival : arrivals_) {
+        for (const Arrival& arrival : schedule_.arrivals) {
             if (ids.insert(arrival.id()).second) continue;
             throw InputError(std::string(arrival.workload->job.file) + ": another object has a pod named " +
                              quote(arrival.id()) + " too; rename one");
@@ -375,38 +361,109 @@ private:
             host_.info(skipped.first + others + ": " + why.second);
         }
         const auto path = settings_.get<std::string>("path");
-        if (assumed_loads_ > 0) {
-            host_.info(path + ": services with no sim.joulie.io/cpu-util-pct (" + std::to_string(assumed_loads_) +
-                       ") run at an assumed " + settings_.get<std::string>("cpu_util_pct") + "% of their request");
+        if (schedule_.assumed_loads > 0) {
+            host_.info(path + ": services with no sim.joulie.io/cpu-util-pct (" +
+                       std::to_string(schedule_.assumed_loads) + ") run at an assumed " +
+                       settings_.get<std::string>("cpu_util_pct") + "% of their request");
         }
-        if (assumed_durations_ > 0) {
-            host_.info(path + ": jobs with no sim.joulie.io/duration (" + std::to_string(assumed_durations_) +
+        if (schedule_.assumed_durations > 0) {
+            host_.info(path + ": jobs with no sim.joulie.io/duration (" + std::to_string(schedule_.assumed_durations) +
                        ") take an assumed " + std::to_string(settings_.duration("job_duration") / kSecond) + " s");
         }
         if (load_ != nullptr && !load_followed_)
             host_.warn(path + ": no service follows \"load\", since an annotation of utilisation beats it");
-        if (arrivals_.empty()) host_.warn(path + ": there is no pod to run");
+        if (schedule_.arrivals.empty()) host_.warn(path + ": there is no pod to run");
     }
 
     Value settings_;
     Host host_;
+    Schedule& schedule_;
     PodReader pods_;
     Owners owners_;
-    GpuPools gpu_pools_;
-    std::map<Reference, std::pair<Object, Autoscaler>> autoscalers_;  ///< By target, until it is read.
-    std::deque<LoadCurve> curves_;
+    std::map<Reference, WaitingAutoscaler> autoscalers_;  ///< By target, until it is read.
     const LoadCurve* load_ = nullptr;
-    std::deque<Workload> workloads_;
-    std::deque<joulie_service> services_;
-    std::vector<Arrival> arrivals_;
+    std::map<std::pair<std::string, std::string>, Skipped> skipped_;  ///< By kind and reason.
+    bool load_followed_ = false;
+};
+
+class ManifestSource : public Source {
+public:
+    static void declare(Parameters& parameters) {
+        parameters.about(
+            "Services and batch jobs from Kubernetes manifests.\n"
+            "It reads Pod, Deployment, StatefulSet, ReplicaSet, ReplicationController, DaemonSet, Job, "
+            "HorizontalPodAutoscaler and PriorityClass. A pod's sim.joulie.io annotations beat these parameters.");
+        parameters.required<Path>("path", kPathHelp);
+        LoadCurve::declare(
+            parameters.optional<Map>("load", "The utilisation of services that state none, DaemonSets apart").fields());
+        parameters.optional<double>("cpu_util_pct", 5, "That of a service with no annotation and no load (assumed)")
+            .unit("%")
+            .range(0, 1e4);
+        parameters.optional<Period>("job_duration", "10m", "How long a Job's pod takes at full speed (assumed)")
+            .range(0, 3e8);
+        parameters.optional<double>("latency_ms", 10, "A request's time on an idle core at full speed (assumed)")
+            .unit("ms")
+            .range(1e-6, 1e6);
+        parameters.optional<double>("latency_target_ms", "By default, twice a service's latency_ms (assumed)")
+            .unit("ms")
+            .range(1e-6, 1e6);
+        parameters.optional<double>("sibling_penalty_pct", 30, "What a busy sibling thread adds to a request (assumed)")
+            .unit("%")
+            .range(0, 1e3);
+        parameters.optional<bool>("keep_nodes", true, "Whether a pod with a nodeName runs on that node only");
+        parameters
+            .optional<List>("inventories",
+                            "The Nodes that say how much of a GPU a pod gets; by default the cluster's inventories of "
+                            "this plugin, or else those in path")
+            .fields()
+            .required<Path>("path", kPathHelp);
+    }
+
+    explicit ManifestSource(const Settings& settings) {
+        const Host host = settings.host();
+        const auto key = fmt::format("pods {} {} {}", host.start_unix_s(), host.duration(), sharing::key_of(settings));
+        schedule_ = host.shared<Schedule>(key, [&] {
+            Schedule schedule;
+            const Planner planner(settings, schedule);
+            return schedule;
+        });
+    }
+
+    bool next(Job& job) override {
+        if (given_ == schedule_->arrivals.size()) return false;
+        const Arrival& arrival = schedule_->arrivals[given_++];
+        if (job.size < sizeof(Job)) throw std::runtime_error("this host is older than the plugin; update it");
+        id_ = arrival.id();
+        job = arrival.workload->job;
+        job.id = id_.c_str();
+        job.submit = arrival.submit;
+        job.service = arrival.service;
+        if (arrival.grant != nullptr) grant_gpus(*arrival.grant, job);
+        job.gpu_units = job.gpus * arrival.workload->gpu_seconds;
+        return true;
+    }
+
+    void summarize(Time /*end*/, Writer& out) override {
+        if (schedule_->assumed_loads + schedule_->assumed_durations == 0) return;
+        out.list("assumptions", [&] {
+            if (schedule_->assumed_loads > 0) out.set("", "the load of services that state none");
+            if (schedule_->assumed_durations > 0) out.set("", "the length of jobs that state none");
+        });
+    }
+
+    uint64_t skipped() const override { return schedule_->skipped; }
+
+private:
+    void grant_gpus(const GpuGrant& grant, Job& job) {
+        job.gpus = grant.boards;
+        if (grant.requirement.empty()) return;
+        selector_ = with_requirement(job.node_selector, grant.requirement);
+        job.node_selector = selector_.c_str();
+    }
+
+    std::shared_ptr<const Schedule> schedule_;
     size_t given_ = 0;
     std::string id_, selector_;  ///< Of the job that was given last.
-
-    std::map<std::pair<std::string, std::string>, Skipped> skipped_;  ///< By kind and reason.
-    uint64_t skipped_count_ = 0;
-    uint64_t assumed_loads_ = 0;
-    uint64_t assumed_durations_ = 0;
-    bool load_followed_ = false;
 };
 
 class ManifestInventory : public Inventory {
@@ -421,16 +478,16 @@ public:
     }
 
     explicit ManifestInventory(const Settings& settings)
-        : settings_(settings), objects_(read_objects(settings.host(), settings.get<std::string>("path"))) {
-        if (std::ranges::find(objects_, "Node", &Object::kind) == objects_.end())
+        : settings_(settings), objects_(Objects::at(settings.host(), settings.get<std::string>("path"))) {
+        if (!objects_->has_node())
             throw InputError(settings.get<std::string>("path") + ": there is no Node; try kubectl get nodes -o yaml");
     }
 
-    void nodes(Writer& out) override { write_nodes(objects_, settings_["cpu"], settings_["gpu"], out); }
+    void nodes(Writer& out) override { write_nodes(*objects_, settings_["cpu"], settings_["gpu"], out); }
 
 private:
     Value settings_;
-    std::vector<Object> objects_;
+    std::shared_ptr<const Objects> objects_;
 };
 
 }  // namespace

@@ -84,12 +84,11 @@ std::string gpu_pool_of(const kube::NodeGpus& gpus) {
     return gpus.offers.empty() ? "none" : name.str();
 }
 
-void write_nodes(const std::vector<Object>& objects, Value cpu, Value gpu, Writer& out) {
-    for (const Object& object : objects) {
-        if (object.kind != "Node") continue;
+void write_nodes(const Objects& objects, Value cpu, Value gpu, Writer& out) {
+    objects.each_node([&](const Object& object) {
         out.place(object.value.place());
         out.map("", [&] { write_node(object, cpu, gpu, out); });
-    }
+    });
 }
 
 }  // namespace joulie::manifests

@@ -22,6 +22,6 @@ std::vector<std::string> taints_of(const Object& node);
 std::string gpu_pool_of(const kube::NodeGpus& gpus);
 
 /// `cpu` and `gpu` are laid over what the nodes say.
-void write_nodes(const std::vector<Object>& objects, Value cpu, Value gpu, Writer& out);
+void write_nodes(const Objects& objects, Value cpu, Value gpu, Writer& out);
 
 }  // namespace joulie::manifests

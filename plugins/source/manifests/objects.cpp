@@ -20,16 +20,27 @@ std::vector<std::string> files_at(const std::string& path) {
     return files;
 }
 
-/// The items of a PodList, as the API server gives it, state neither their kind nor their group.
-struct Implied {
-    std::string kind, api_version;
-};
+}  // namespace
 
-void collect(Value value, const Implied& implied, std::vector<Object>& objects) {
-    if (value.is_list()) {
-        for (const Value item : value.items()) collect(item, implied, objects);
+std::shared_ptr<const Objects> Objects::at(const Host& host, const std::string& path) {
+    return host.shared<Objects>("objects " + path, [&] { return Objects(host, path); });
+}
+
+Objects::Objects(const Host& host, const std::string& path) {
+    for (const std::string& name : files_at(path)) {
+        const YamlFile& file = files_.emplace_back(YamlFile::read(host, name));
+        for (const Item document : file.documents()) collect({&file, document, ""}, {});
+    }
+}
+
+void Objects::collect(const Location& at, const Implied& implied) {
+    const std::vector<Item> items = at.item.items();
+    if (at.item.head().type == JOULIE_LIST) {
+        for (size_t i = 0; i < items.size(); ++i) collect(at.of(items[i], i), implied);
         return;
     }
+    const ValueTree top(at, 1);
+    const Value value = top.root();
     if (!value.is_map()) value.fail("expected a Kubernetes object, not " + value.shown() + "; use kubectl get -o yaml");
     refuse_near_keys(value, {"apiVersion", "kind"});
     const std::string kind(trim(value.get("kind", implied.kind)));
@@ -38,30 +49,29 @@ void collect(Value value, const Implied& implied, std::vector<Object>& objects) 
     // A custom resource such as AccessList is no list of objects.
     const std::string whole_kind = kind_in_group(kind, api_version);
     if (!kind.ends_with("List") || (whole_kind != kind && !value["items"]))
-        return objects.push_back({value, whole_kind});
+        return objects_.push_back({at, whole_kind, generated_name(at)});
     refuse_near_keys(value, {"items"});
-    if (value["items"]) collect(value["items"], {kind.substr(0, kind.size() - 4), api_version}, objects);
+    if (!value["items"]) return;
+    const auto index = static_cast<size_t>(value["items"].raw() - value.raw()->items);
+    collect(at.of(items[index], index), {kind.substr(0, kind.size() - 4), api_version});
 }
 
 /// Kubernetes ends such a name in five random characters. Numbers keep runs repeatable.
-void generate_names(std::vector<Object>& objects) {
-    std::map<std::string, uint32_t> counts;
-    for (Object& object : objects) {
-        const Value metadata = object.value["metadata"];
-        if (!metadata["generateName"] || !metadata.get<std::string>("name", "").empty()) continue;
-        const auto stem = metadata.get<std::string>("generateName");
-        const std::string number = std::to_string(++counts[stem]);
-        object.generated_name = stem + std::string(5 - std::min<size_t>(5, number.size()), '0') + number;
-    }
+std::string Objects::generated_name(const Location& object) {
+    const ValueTree top(object, 2);
+    const Value metadata = top.root()["metadata"];
+    if (!metadata["generateName"] || !metadata.get<std::string>("name", "").empty()) return "";
+    const auto stem = metadata.get<std::string>("generateName");
+    const std::string number = std::to_string(++generated_[stem]);
+    return stem + std::string(5 - std::min<size_t>(5, number.size()), '0') + number;
 }
 
-}  // namespace
+bool Objects::has_node() const { return std::ranges::find(objects_, "Node", &Stored::kind) != objects_.end(); }
 
-std::vector<Object> read_objects(const Host& host, const std::string& path) {
-    std::vector<Object> objects;
-    for (const std::string& file : files_at(path)) collect(host.read_documents(file), {}, objects);
-    generate_names(objects);
-    return objects;
+uint64_t Objects::bytes() const {
+    uint64_t sum = objects_.size() * sizeof(Stored);
+    for (const YamlFile& file : files_) sum += file.bytes();
+    return sum;
 }
 
 /// A custom resource's group must have a dot in it. Of the groups that we read, only that of PriorityClass has one.

@@ -61,8 +61,11 @@ void append_if_there(std::string& object, Value parent, const char* key) {
 
 }  // namespace
 
-PodReader::PodReader(const Host& host, bool keep_nodes)
-    : host_(host), keep_nodes_(keep_nodes), parser_([host](const std::string& text) { host.warn(text); }) {
+PodReader::PodReader(const Host& host, bool keep_nodes, TextPool& texts)
+    : host_(host),
+      keep_nodes_(keep_nodes),
+      parser_([host](const std::string& text) { host.warn(text); }),
+      texts_(texts) {
     classes_["system-cluster-critical"].value = 2'000'000'000;
     classes_["system-node-critical"].value = 2'000'001'000;
     for (const auto& band : koordinator::kPriorityBands) classes_[std::string(band.name)].value = band.lowest;

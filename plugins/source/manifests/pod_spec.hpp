@@ -1,11 +1,11 @@
 // A Pod, or a controller's template for its pods, as a job.
 #pragma once
 
-#include <deque>
 #include <joulie/host.hpp>
 #include <joulie/job.hpp>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "gpu_pools.hpp"
 #include "hints.hpp"
@@ -22,17 +22,20 @@ struct PodSpec {
     std::set<std::string> claims;
 };
 
-/// Its jobs' strings live as long as it does.
+/// Pods have many texts in common, so each is kept once.
+using TextPool = std::unordered_set<std::string>;
+
+/// Its jobs' strings lie in `texts`.
 class PodReader {
 public:
-    PodReader(const Host& host, bool keep_nodes);
+    PodReader(const Host& host, bool keep_nodes, TextPool& texts);
 
     void define_priority_class(const std::string& name, Value object);
 
     /// `pod` has `metadata` and `spec`, and `space` is its namespace.
     PodSpec read(Value pod, const std::string& space, const Hints& hints);
 
-    const char* keep(std::string text) { return texts_.emplace_back(std::move(text)).c_str(); }
+    const char* keep(const std::string& text) { return texts_.insert(text).first->c_str(); }
 
 private:
     struct PriorityClass {
@@ -51,7 +54,7 @@ private:
     trace::RecordParser parser_;
     std::map<std::string, PriorityClass> classes_;  ///< The default one is also under "".
     std::set<std::string> unknown_annotations_;
-    std::deque<std::string> texts_;
+    TextPool& texts_;
 };
 
 }  // namespace joulie::manifests
