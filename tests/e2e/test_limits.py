@@ -112,8 +112,115 @@ def test_every_reader_of_documents_holds_their_limits(host, capped, reader):
     text, message = DOCUMENTS["lists"]
     host.write("input.yaml", text)
     assert message in capped(*command)
-    os.truncate(host.folder / "input.yaml", (256 << 20) + 1)
-    assert "input.yaml: larger than the limit of 256 MiB" in capped(*command)
+    mib = 1024 if reader == "manifests" else 256
+    os.truncate(host.folder / "input.yaml", (mib << 20) + 1)
+    assert f"input.yaml: larger than the limit of {mib} MiB" in capped(*command)
+
+
+@pytest.mark.parametrize("case", [*DOCUMENTS, "values"])
+def test_manifests_past_a_limit_are_refused(host, capped, case):
+    many_values = f"{{kind: Pod, metadata: {{name: p}}, spec: {{a: [{'1,' * 500_000}]}}}}"
+    text, message = DOCUMENTS.get(case, (many_values, "the limit of 500,000 values"))
+    host.write("input.yaml", text)
+    host.write("s.yaml", NODE + "workloads: [{plugin: manifests, path: input.yaml}]")
+    assert re.search(rf"input.yaml:\d+: .*{message}", capped("run", "s.yaml", "--out", "out"))
+
+
+def test_a_large_manifest_fits_in_little_memory(host, capped):
+    variables = [{"name": f"V{i}", "value": "x"} for i in range(100)]
+    container = {"name": "c", "env": variables, "resources": {"requests": {"cpu": "1m"}}}
+    pods = [{"kind": "Pod", "metadata": {"name": f"p{i}"}, "spec": {"containers": [container]}} for i in range(2000)]
+    host.write("input.json", json.dumps({"items": pods, "kind": "List"}))
+    host.write("s.yaml", NODE + "workloads: [{plugin: manifests, path: input.json}]")
+    capped("validate", "s.yaml", status=0, mib=128)
+    assert (host.folder / "input.json").stat().st_size > 6e6
+
+
+def gzipped(head, rows, times):
+    """A file of `rows` so many `times`, which is quick to write."""
+    return gzip.compress(head.encode()) + gzip.compress(rows.encode()) * times
+
+
+LLM = "workloads=[{plugin: llm-serving, model: Qwen/Qwen3-8B, "
+SLURM = "cluster.inventories=[{plugin: slurm, path: input}]"
+PERIOD = "{from: '08:00', price_per_mwh: 1},"
+EVENT = "{at: 1h, duration: 1h, limit_w: 1000},"
+# Each has a --set, a function that gives the file "input", and the message.
+INPUTS = {
+    "usage": (
+        "workloads=[{plugin: swf, path: s.yaml, usage: input}]",
+        lambda: gzipped("id,duration,cpu_utilization\n", "1,1,0\n1,1,1\n" * 1000, 501),
+        'input:1000002: the load of job "1" changes over a million times',
+    ),
+    "a job of sacct --json": (
+        "workloads=[{plugin: sacct, path: input}]",
+        lambda: gzipped('{"jobs": [{"name": "', "x" * (1 << 20), 257),
+        "a job is larger than the limit of 256 MiB",
+    ),
+    "faults": (
+        "policies=[{plugin: failures, path: input}]",
+        lambda: gzipped("node,start (h),end (h)\n", "n,1,2\n" * 1000, 1001),
+        "up to 2 million starts and ends",
+    ),
+    "tokens": (
+        LLM + "requests: input}]",
+        lambda: b"time,prompt_tokens,output_tokens\n0,10000001,1\n",
+        "input:2: a count of tokens must be from 0 to 10 million",
+    ),
+    "replicas": (LLM + "rate_per_s: 1, replicas: 20001}]", bytes, "must be at most 20000"),
+    "includes of slurm.conf": (SLURM, lambda: b"Include empty\n" * 1001, "the limit of 1,000 files"),
+    "partitions": (
+        SLURM,
+        lambda: b"NodeName=a\n" + b"".join(b"PartitionName=p%d Nodes=ALL\n" % i for i in range(1001)),
+        "input:1002: PartitionName: the file passes the limit of 1,000 partitions",
+    ),
+    "node sets": (
+        SLURM,
+        lambda: b"NodeName=a\n" + b"".join(b"NodeSet=s%d Nodes=a\n" % i for i in range(10_001)),
+        "input:10002: NodeSet: the file passes the limit of 10,000 node sets",
+    ),
+    "exclude_nodes": (
+        "policies=[{plugin: idle-sleep, exclude_nodes: [a, 'n[1-4000000]']}]",
+        bytes,
+        "the limit of 4,000,000 names",
+    ),
+    "periods": (f"supply=[{{plugin: tariff, currency: EUR, periods: [{PERIOD * 101}]}}]", bytes, "at most 100 periods"),
+    "events": (f"policies=[{{plugin: demand-response, events: [{EVENT * 1001}]}}]", bytes, "at most 1,000 events"),
+    "ramp_windows": (f"ramp_windows={list(range(1, 12))}", bytes, "at most 10 windows"),
+}
+
+
+@pytest.mark.parametrize("case", INPUTS)
+def test_an_input_past_a_limit_is_refused(host, case):
+    assignment, content, message = INPUTS[case]
+    host.write("s.yaml", NODE)
+    host.write("empty", "")
+    (host.folder / "input").write_bytes(content())
+    assert message in host.refusal("run", "s.yaml", "--out", "out", "--set", assignment)
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        (["--vary", "duration=1..2", "--vary", "sample_interval=1..2", "--vary", "facility_interval=1..2"], "two"),
+        (["--vary", "duration=1..2:1e-10"], "the limit is a billion steps"),
+    ],
+)
+def test_a_search_past_a_limit_is_refused(host, options, message):
+    host.write("s.yaml", NODE)
+    assert message in host.refusal("search", "s.yaml", "--minimize", "energy_j.it", *options)
+
+
+def test_too_many_runs_of_a_language_model_are_refused(host):
+    head = "model,gpu,gpus,batch,joules_per_token,tokens_per_s\n"
+    (host.folder / "runs.csv").write_bytes(gzipped(head, "m,H100,1,8,1,300\n" * 1000, 101))
+    assert "runs.csv:100002: the limit is 100,000 rows" in host.refusal("calibrate", "llm", "runs.csv")
+
+
+def test_too_long_a_message_from_python_is_refused(host):
+    host.write("mine.py", "import os, struct\nos.write(3, struct.pack('Q', 2**30 + 1))\n")
+    scenario = host.scenario(duration=1, policies=[{"plugin": "python", "path": "mine.py"}])
+    assert "over the limit of 1 GiB" in host("run", scenario, "--out", "out", status=1).stderr
 
 
 LINE_READERS = [

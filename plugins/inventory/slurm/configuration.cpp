@@ -9,6 +9,9 @@ namespace {
 
 /// The host's own limit, checked here before the names take memory.
 constexpr size_t kMostNodes = 2'000'000;
+/// Each may list every node.
+constexpr size_t kMostPartitions = 1000;
+constexpr size_t kMostNodeSets = 10'000;
 
 /// Refuses a list of more than `most` names.
 std::vector<std::string> names_in(const ConfValue& list, size_t most) {
@@ -88,6 +91,7 @@ void Configuration::add_nodes(const ConfValue& names, const ConfValues& values, 
 }
 
 void Configuration::add_node_set(const ConfLine& line) {
+    if (node_sets_.size() == kMostNodeSets) line.name.fail("the file passes the limit of 10,000 node sets");
     const auto listed = line.values.find("nodes");
     std::vector<size_t> members = listed != line.values.end() ? find(listed->second) : std::vector<size_t>();
     const std::string feature = word_of(line.values, "features");
@@ -100,6 +104,7 @@ void Configuration::add_node_set(const ConfLine& line) {
 void Configuration::add_partition(const ConfValue& name, const ConfValues& values, const ConfValues& settings) {
     if (name.text.empty() || name.text.find(',') != std::string::npos)
         name.fail("expected one name, not " + quote(name.text));
+    if (partitions_.size() == kMostPartitions) name.fail("the file passes the limit of 1,000 partitions");
     const std::string sharing = word_of(values, "oversubscribe");
     const bool oversubscribed = sharing.starts_with("force") && sharing != "force:1";
     const bool whole_nodes = word_of(settings, "selecttype") == "select/linear" && (sharing.empty() || sharing == "no");

@@ -17,6 +17,8 @@ using table::Table;
 constexpr size_t kBatchRows = size_t{1} << 16U;
 /// The host takes no shorter phase.
 constexpr double kShortestPhaseS = 1e-3;
+/// Nor does it take more for one job.
+constexpr size_t kMaxPhases = 1'000'000;
 /// Counters that are read a moment apart give a little over 100%.
 constexpr double kLargestShare = 1.1;
 
@@ -115,6 +117,8 @@ Usage::Usage(std::string path, double bare_s) : path_(std::move(path)) {
         }
         const Row row{columns.seconds(), columns.cpu(), columns.gpu()};
         if (row.seconds >= kShortestPhaseS) add(*history, row);
+        if (history->phases > kMaxPhases)
+            table.fail("the load of job " + quote(id) + " changes over a million times; give means over longer spans");
     }
     write_batch();
     batch_.shrink_to_fit();
@@ -133,6 +137,7 @@ void Usage::add(History& history, const Row& row) {
         }
     }
     if (batch_.size() == kBatchRows) write_batch();
+    ++history.phases;
     history.batched = batch_.size();
     batch_.emplace_back(&history, row);
 }

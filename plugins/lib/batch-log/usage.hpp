@@ -43,6 +43,7 @@ private:
     struct History {
         std::vector<Extent> extents;
         size_t batched = SIZE_MAX;  ///< The place of its latest row in the batch.
+        size_t phases = 0;
         double seconds = 0;
         Mean cpu, gpu;
         double cpu_scale = 1, gpu_scale = 1;

@@ -96,7 +96,7 @@ std::string numbers_by_gpu(const Cluster& cluster, double DeviceState::*field) {
     return bytes_of(numbers);
 }
 
-std::string send_all(uint32_t action, std::string_view argument, const Send& send) {
+std::string send_all(const Cluster& cluster, uint32_t action, std::string_view argument, const Send& send) {
     struct Row {
         double node, device, value;
     };
@@ -106,6 +106,9 @@ std::string send_all(uint32_t action, std::string_view argument, const Send& sen
     for (; rows.size() >= sizeof(Row); rows.remove_prefix(sizeof(Row))) {
         Row row{};
         std::memcpy(&row, rows.data(), sizeof(Row));
+        if (!(row.node >= 0 && row.node < cluster.size() && row.device >= int{JOULIE_ALL_GPUS} &&
+              row.device <= INT32_MAX))
+            throw InputError("a control names a node or a GPU that does not exist");
         const Control control = make_control(action, static_cast<uint32_t>(row.node), row.value, reason.c_str(),
                                              static_cast<int32_t>(row.device));
         results.push_back(static_cast<char>(send(control)));
@@ -135,7 +138,7 @@ std::string answer(const Cluster& cluster, const Send& send, std::string_view qu
     const auto* action = std::ranges::find(kActionNames, name);
     if (action == kActionNames.end())
         throw InputError("the host knows no query \"" + std::string(name) + "\"; use the package that came with it");
-    return send_all(static_cast<uint32_t>(action - kActionNames.begin()), argument, send);
+    return send_all(cluster, static_cast<uint32_t>(action - kActionNames.begin()), argument, send);
 }
 
 }  // namespace joulie::queries

@@ -20,6 +20,8 @@ namespace {
 
 /// The file descriptor on which the process finds its end of the socket.
 constexpr int kChannel = 3;
+/// A control takes 24 bytes, so this is room for one to each GPU of the largest cluster of 16-GPU nodes.
+constexpr uint64_t kMaxMessageBytes = uint64_t{1} << 30U;
 
 /// Ends in null, and points into `words`.
 std::vector<char*> c_list(const std::vector<std::string>& words) {
@@ -105,6 +107,7 @@ void Interpreter::read_into(char* bytes, size_t count) {
 std::string Interpreter::receive() {
     uint64_t size = 0;
     read_into(reinterpret_cast<char*>(&size), sizeof(size));
+    if (size > kMaxMessageBytes) throw std::runtime_error("Python sent a message over the limit of 1 GiB");
     std::string message(size, '\0');
     read_into(message.data(), size);
     return message;
