@@ -25,24 +25,25 @@ bool may_pass(const Reply& reply) {
 
 milliseconds wait_asked_for(const Reply& reply) { return milliseconds(1000 * std::min(reply.retry_after_s, 60L)); }
 
-/// TLS may write to a connection that the server has closed. Threads inherit the mask.
-void block_sigpipe() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
+/// OpenSSL raises it when it writes to a connection that has been shut down.
+void ignore_sigpipe() { static_cast<void>(std::signal(SIGPIPE, SIG_IGN)); }
 
 }  // namespace
 
 Api::Api(Host host, Connection connection, Duration patience)
     : host_(host), connection_(std::move(connection)), patience_(patience), client_(connection_, stop_.get_token()) {
-    block_sigpipe();
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-        for (size_t i = 0; i < kConnections.at(lane); ++i) {
-            threads_.emplace_back(&Api::drain, this, static_cast<Lane>(lane),
-                                  std::ref(queues_.at(lane).emplace_back()));
+    ignore_sigpipe();
+    try {
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+            for (size_t i = 0; i < kConnections.at(lane); ++i) {
+                threads_.emplace_back(&Api::drain, this, static_cast<Lane>(lane),
+                                      std::ref(queues_.at(lane).emplace_back()));
+            }
         }
+    } catch (...) {
+        // The threads that did start would otherwise be waited for without end.
+        stop_.request_stop();
+        throw;
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <httplib.h>
 
-#include <csignal>
 #include <joulie/units.hpp>
 
 #include "tls.hpp"
@@ -80,7 +79,8 @@ public:
         out.response_handler = [&](const httplib::Response& head) {
             reply.status = head.status;
             reply.retry_after_s = std::lround(parse_number(head.get_header_value("Retry-After")).value_or(0));
-            return true;
+            // A stop that came before the socket was connected may have left it open, and a watch lasts for minutes.
+            return !stop_.stop_requested();
         };
         out.content_receiver = [&](const char* bytes, size_t size, uint64_t /*offset*/, uint64_t /*total*/) {
             size_t unsearched = reply.body.size();
@@ -119,10 +119,7 @@ private:
     std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 
-Client::Client(const Connection& connection, std::stop_token stop) : connection_(connection), stop_(std::move(stop)) {
-    // OpenSSL raises it when it writes to a connection that has been shut down.
-    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-}
+Client::Client(const Connection& connection, std::stop_token stop) : connection_(connection), stop_(std::move(stop)) {}
 
 Client::~Client() = default;
 
