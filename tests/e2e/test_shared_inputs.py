@@ -11,6 +11,7 @@ from driver import ROOT, files_of, job, plain_node
 
 TRIAL = ROOT / "plugins" / "examples" / "trial"
 GPU_NODES = [{"name": "g", "replicas": 2, "server": "NVIDIA DGX H100"}]
+IN_ACCESS = 0x01
 IN_OPEN = 0x20
 IN_CLOSE_NOWRITE = 0x10
 
@@ -55,8 +56,8 @@ def opens_of(path, action):
     libc = ctypes.CDLL(None)
     watcher = libc.inotify_init1(os.O_NONBLOCK)
     try:
-        # Like events that follow each other are told as one, so the closings are asked for too.
-        assert libc.inotify_add_watch(watcher, bytes(path), IN_OPEN | IN_CLOSE_NOWRITE) >= 0
+        # Like events that follow each other are told as one, so reads and closings are asked for too.
+        assert libc.inotify_add_watch(watcher, bytes(path), IN_OPEN | IN_ACCESS | IN_CLOSE_NOWRITE) >= 0
         action()
         return sum(mask == IN_OPEN for _, mask, _, _ in struct.iter_unpack("iIII", os.read(watcher, 1 << 16)))
     finally:
