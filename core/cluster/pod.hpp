@@ -27,7 +27,8 @@ struct Gang {
     bool rate_is_stale = false;
     /// While some of its nodes follow others in lockstep, these are the pods on the rest. Else it is empty.
     std::vector<PodState*> leaders = {};
-    uint64_t phase_changes = 0;  ///< It counts from the last time that its nodes left their lockstep.
+    uint64_t phase_changes = 0;         ///< It counts from the last time that its nodes left their lockstep.
+    const PodState* slowest = nullptr;  ///< Of the pods with the lowest rate, this one ends last.
 
     PodGroup pace_setters() const { return leaders.empty() ? pods : leaders; }
 };

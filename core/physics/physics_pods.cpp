@@ -22,6 +22,13 @@ Load load_of(const Work& work, const JobPhase& phase) {
     return {total, weighted(phase.memory_intensity), weighted(phase.io_intensity)};
 }
 
+/// If not, the gang's rate stays and the pod's work has it already, so a large gang need not be gone through.
+bool may_change_pace(const PodState& pod) {
+    const auto lags = [](const Work& work) { return !work.done && (work.rate == 0 || work.own_rate < work.rate); };
+    return &pod == pod.gang->slowest || pod.is_piece() || pod.cycle || pod.checkpoints || lags(pod.cpu) ||
+           lags(pod.gpu);
+}
+
 }  // namespace
 
 void Physics::start(PodState& pod) {
@@ -113,7 +120,7 @@ void Physics::process_due_pods(NodeState& node) {
                 pass_checkpoint_clock(pod, now(), energy_j(pod));
             apply_loads(pod, true);
             node.loads_changed = true;
-            if (pod.gang) mark_stale(pod.gang);
+            if (pod.gang && may_change_pace(pod)) mark_stale(pod.gang);
             if (pod.done()) {
                 completed_.push_back(&pod);
                 continue;
@@ -147,7 +154,8 @@ void Physics::set_rates(PodState& pod, const NodeState& node) {
         pod.gpu.own_rate = gpu_speed * (1 - (1 - slowest) * pod.phase.gpu_sensitivity) *
                            (1 - cpu_loss * pod.phase.cpu_feed_intensity) * pod.gpu_share;
     }
-    pod.gang ? mark_stale(pod.gang) : pod.set_rates(now(), pod.cpu.own_rate, pod.gpu.own_rate);
+    if (!pod.gang) return pod.set_rates(now(), pod.cpu.own_rate, pod.gpu.own_rate);
+    if (may_change_pace(pod)) mark_stale(pod.gang);
 }
 
 void Physics::mark_stale(const std::shared_ptr<Gang>& gang) {
@@ -158,9 +166,15 @@ void Physics::mark_stale(const std::shared_ptr<Gang>& gang) {
 void Physics::set_rates(Gang& gang) {
     gang.rate_is_stale = false;
     double slowest = INFINITY;
+    Time last_end = 0;
     for (const PodState* pod : gang.pace_setters()) {
-        if (!pod->cpu.done) slowest = std::min(slowest, pod->cpu.own_rate);
-        if (!pod->gpu.done) slowest = std::min(slowest, pod->gpu.own_rate);
+        for (const Work* work : {&pod->cpu, &pod->gpu}) {
+            if (work->done || work->own_rate > slowest || (work->own_rate == slowest && work->end <= last_end))
+                continue;
+            slowest = work->own_rate;
+            last_end = work->end;
+            gang.slowest = pod;
+        }
     }
     for (PodState* pod : gang.pace_setters()) {
         if (pod->done()) continue;

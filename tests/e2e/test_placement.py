@@ -203,6 +203,38 @@ def test_each_gang_and_picky_pod_starts_where_and_when_a_plain_search_has_it(hos
     )
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gang_whose_pods_end_one_by_one_goes_at_the_pace_of_the_slowest_that_is_left(host, seed):
+    rng = random.Random(seed)
+    throttles = [0, 25, 50] * 4
+    # The slower a node is, the sooner its pod tends to end, so the pace rises several times.
+    seconds = [rng.randint(10, 200 - 3 * throttle) for throttle in throttles]
+    steps = [
+        {"at": 0, "nodes": f"n-{n}", "action": "dvfs.set_throttle_pct", "value": throttle}
+        for n, throttle in enumerate(throttles)
+    ]
+    jobs = [
+        job(
+            f"p{n}",
+            10,
+            16,
+            own,
+            podTemplate={"nodeSelector": {"kubernetes.io/hostname": f"n-{n}"}},
+            workloadId="g",
+            gang=True,
+        )
+        for n, own in enumerate(seconds)
+    ]
+    rows = host.simulate(
+        jobs, [plain_node("n", replicas=12)], policies=[{"plugin": "timetable", "steps": steps}]
+    ).jobs()
+    now, done = 10, 0
+    for own, n in sorted((own, n) for n, own in enumerate(seconds)):
+        now += (own - done) / min(1 - throttle / 100 for throttle, left in zip(throttles, seconds) if left >= own)
+        done = own
+        assert float(rows[f"p{n}"]["end_s"]) == pytest.approx(now, abs=0.01)
+
+
 def test_a_batch_pod_is_scored_by_reclaimed_resources(host):
     # Idle services book most of the first pool, and leave it nearly as much to lend as the second.
     nodes = [plain_node(name, replicas=64, labels={"pool": name}) for name in ("booked", "empty")]
