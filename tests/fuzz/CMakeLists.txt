@@ -1,4 +1,6 @@
 find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cminpack REQUIRED IMPORTED_TARGET cminpack)
 
 # Unlike the other tests, these run for long, so they are optimised as the preset says.
 get_directory_property(options COMPILE_OPTIONS)
@@ -12,9 +14,25 @@ target_include_directories(host-parsers PUBLIC "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(host-parsers PUBLIC joulie::sdk fmt::fmt xxhash yaml-cpp)
 set_target_properties(host-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# Likewise the parsers within plugins that a test cannot reach through the plugin's table alone.
+set(plain_sources cluster/kubernetes/connection.cpp cluster/kubernetes/credentials.cpp
+    cluster/kubernetes/node_entries.cpp cluster/kubernetes/objects.cpp cluster/kubernetes/program.cpp
+    command/search/question.cpp policy/failures/fault_trace.cpp sink/http/bodies.cpp sink/http/promql.cpp
+    source/llm-serving/request_trace.cpp supply/tariff/schedule.cpp)
+set(fit_sources calibration.cpp cap_sweep.cpp fitting.cpp gpu_log.cpp llm_command.cpp llm_fit.cpp linear_fit.cpp
+    load_curve.cpp server_table.cpp)
+list(TRANSFORM plain_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/")
+list(TRANSFORM fit_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/command/calibrate/")
+add_library(plugin-parsers STATIC EXCLUDE_FROM_ALL ${plain_sources} ${fit_sources})
+target_link_libraries(plugin-parsers PUBLIC cluster-queries hardware-model job-record kube-node llm-profile
+                      meter-readings time-zone PkgConfig::cminpack)
+set_target_properties(plugin-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_source_files_properties(${fit_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # Without AddressSanitizer this is not built, but it is in compile_commands.json for editors and linters.
-add_executable(fuzzer EXCLUDE_FROM_ALL main.cpp documents.cpp plugins.cpp words.cpp)
-target_link_libraries(fuzzer PRIVATE host-parsers job-record power-tree table ${CMAKE_DL_LIBS})
+add_executable(fuzzer EXCLUDE_FROM_ALL main.cpp documents.cpp messages.cpp plugins.cpp readers.cpp settings.cpp
+               words.cpp)
+target_link_libraries(fuzzer PRIVATE host-parsers plugin-parsers power-tree table ${CMAKE_DL_LIBS})
 target_compile_definitions(fuzzer PRIVATE PLUGIN_DIR="$<TARGET_FILE_DIR:jsonl-plugin>")
 if(NOT JOULIE_SANITIZE MATCHES address)
   return()
@@ -22,7 +40,7 @@ endif()
 
 set_target_properties(fuzzer PROPERTIES EXCLUDE_FROM_ALL OFF)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-foreach(plugin alibaba-gpu chiller csv-source jsonl manifests sacct swf)
+foreach(plugin alibaba-gpu chiller csv-source joulie-inventory jsonl manifests sacct slurm swf)
   add_dependencies(fuzzer ${plugin}-plugin)
 endforeach()
 

@@ -6,8 +6,11 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <span>
 
+#include "lib/slurm/host_list.hpp"
 #include "targets.hpp"
 
 namespace joulie::fuzz {
@@ -17,6 +20,18 @@ namespace {
 struct Chosen {
     Target target{};
     const joulie_descriptor* plugin = nullptr;
+};
+
+struct Folder {
+    Folder() { require(mkdtemp(path.data()) != nullptr, "a temporary folder can be made", path); }
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+    ~Folder() {
+        std::error_code ignored;
+        std::filesystem::remove_all(path, ignored);
+    }
+
+    std::string path = std::filesystem::temp_directory_path() / "joulie-fuzz-XXXXXX";
 };
 
 Chosen& chosen() {
@@ -31,7 +46,8 @@ const joulie_descriptor* load(const std::string& plugin) {
 }
 
 void choose(std::string_view name) {
-    for (const auto& targets : {word_targets(), document_targets(), plugin_targets()}) {
+    for (const auto& targets : {word_targets(), document_targets(), plugin_targets(), reader_targets(),
+                                message_targets(), setting_targets()}) {
         for (const Target& target : targets) {
             if (target.name == name) chosen() = {target, target.plugin != nullptr ? load(target.plugin) : nullptr};
         }
@@ -51,6 +67,20 @@ std::string file_with(std::string_view text) {
     require(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text),
             "the input is written");
     return "/proc/self/fd/" + std::to_string(file);
+}
+
+std::string file_named(const std::string& name, std::string_view text) {
+    static const Folder folder;
+    std::string path = folder.path + "/" + name;
+    require((std::ofstream(path, std::ios::binary) << text << std::flush).good(), "the input is written");
+    return path;
+}
+
+bool names_many_hosts(std::string_view text) {
+    size_t count = 0;
+    for (const std::string_view word : slurm::split_words(text, ", \t\r\n=:\"#"))
+        accepts([&] { count += slurm::NamePattern(word).size(); });
+    return count > 1000;
 }
 
 }  // namespace joulie::fuzz

@@ -20,14 +20,16 @@ void check_numbers(const Job& job) {
     for (const double amount : {job.cpu_cores, job.memory_bytes, job.gpus, job.cpu_units, job.gpu_units}) {
         require(std::isfinite(amount) && amount >= 0, "a job's amounts are finite and not negative", job.id);
     }
+    for (const JobPhase& phase : phases_of(job))
+        require(std::isfinite(phase.seconds) && phase.seconds > 0, "a phase takes time", job.id);
     for (const double share : {job.cpu_utilization, job.gpu_utilization, job.cpu_sensitivity, job.gpu_sensitivity}) {
         require(share == JOULIE_UNSET || (share >= 0 && share <= 1), "a job's shares are from 0 to 1", job.id);
     }
 }
 
-void trace(const std::string& input) {
+void check_source(const std::string& settings) {
     constexpr size_t kMostJobs = 100;
-    Instance<Source> source(path_setting(input));
+    Instance<Source> source(settings);
     std::set<std::string> ids;
     for (Time last = 0; ids.size() < kMostJobs;) {
         Job job = default_job();
@@ -41,18 +43,35 @@ void trace(const std::string& input) {
     }
 }
 
-/// The SDK's harness reads JSON only.
-void manifests(const std::string& input) {
-    trace(R"({"apiVersion": "v1", "kind": "List", "items": )" + core::to_json(core::parse_documents("", input)) + "}");
+void trace(const std::string& input) { check_source(path_setting(input)); }
+
+/// The log's two jobs are running when the window starts.
+void usage(const std::string& input) {
+    static const std::string log = file_named(
+        "jobs.csv", "id,submit,wait,duration,cpus,gpus,cpu_capacity\n1,0,0,600,4,0,2000\n2,0,5,900,8,2,4000\n");
+    check_source(R"({"window_start": 100, "path": ")" + log + R"(", "usage": ")" + file_with(input) + "\"}");
 }
 
-void inventory(const std::string& input) {
-    Instance<Inventory> nodes(path_setting(input));
+void check_inventory(const std::string& settings) {
+    Instance<Inventory> nodes(settings);
     for (const Value node : nodes.written(JOULIE_LIST, &joulie_inventory::nodes).items()) {
         for (const Value amount : {node["memory"], node["cpu"]["cores"], node["cpu"]["sockets"]}) {
             require(std::isfinite(amount.raw()->number) && amount.raw()->number >= 0, "a node's amounts are finite");
         }
     }
+}
+
+void inventory(const std::string& input) { check_inventory(path_setting(input)); }
+
+/// The SDK's harness reads JSON only.
+void joulie_nodes(const std::string& input) { inventory(core::to_json(core::parse_value("", input))); }
+
+/// It may include b.conf.
+void slurm_conf(const std::string& input) {
+    // A backslash here only continues a line.
+    if (input.find('/') != std::string::npos || names_many_hosts(input)) return;
+    static const std::string included = file_named("b.conf", "NodeName=b[1-2] CPUs=8\n");
+    check_inventory(R"({"cloud_nodes": "keep", "path": ")" + file_named("slurm.conf", input) + "\"}");
 }
 
 /// The run starts on 1 January 1970, which `any_year` finds in the file.
@@ -94,7 +113,12 @@ std::vector<Target> plugin_targets() {
             {"sacct", trace, "sacct"},
             {"alibaba-pods", trace, "alibaba-gpu"},
             {"alibaba-nodes", inventory, "alibaba-gpu"},
-            {"manifests", manifests, "manifests"},
+            {"sacct-json", trace, "sacct"},
+            {"usage", usage, "csv-source"},
+            {"manifests", trace, "manifests"},
+            {"manifest-nodes", inventory, "manifests"},
+            {"joulie-inventory", joulie_nodes, "joulie-inventory"},
+            {"slurm-conf", slurm_conf, "slurm"},
             {"weather", weather, "chiller"},
             {"series", series, "chiller"}};
 }

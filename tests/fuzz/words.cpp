@@ -15,12 +15,6 @@
 namespace joulie::fuzz {
 namespace {
 
-template <void (*Read)(const std::string&)>
-void each_line(const std::string& input) {
-    // Up to a zero byte, since these texts reach the parsers as C strings.
-    for (const std::string_view line : table::split_at(input.c_str(), "\n")) accepts([&] { Read(std::string(line)); });
-}
-
 void units(const std::string& text) {
     for (const auto parse : {parse_number, parse_duration_s, parse_quantity}) {
         const auto value = parse(text);
