@@ -141,9 +141,9 @@ Tree* Trial::place_entry() {
     const Tree entry = found != entries.items.end() ? *found : Tree::map();
     if (slot != nullptr && !slot->many) return &parent.set(key, entry);
 
-    // Other workloads go, since their ids could clash with the plugin's.
+    // Other workloads go, since their ids could clash with the plugin's. Only a lone scorer's find_best is called.
     std::erase_if(entries.items, [&](const Tree& item) {
-        return is_ours(item) || item.text == library_.name() || &kind_ == &kSource;
+        return is_ours(item) || item.text == library_.name() || &kind_ == &kSource || &kind_ == &kScorer;
     });
     entries.items.push_back(entry);
     return &parent.set(key, entries).items.back();

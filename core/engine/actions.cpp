@@ -22,7 +22,7 @@ Actions::Actions(const Environment& environment, SimulatedCluster& cluster, Life
 
 const Actions::Action& Actions::action(uint32_t number) {
     static constexpr auto kHas = [](const Actions& self, const Order& order, uint32_t control) {
-        return applied_if((self.cluster_.table.spec(order.control.node).info.controls & control) != 0);
+        return applied_if((self.cluster_.physics.node(order.control.node).type().info.controls & control) != 0);
     };
     static constexpr auto kState = [](const Actions& self, const Order& order) {
         return self.cluster_.table.power_state[order.control.node];
@@ -175,7 +175,7 @@ void Actions::carry_out_deferred() {
 
 Outcome Actions::limit_gpus(const Order& order) {
     const Control& control = order.control;
-    const uint32_t count = cluster_.table.spec(control.node).info.gpu_count;
+    const uint32_t count = cluster_.physics.node(control.node).gpu_count;
     const auto limit = control.action == JOULIE_SET_GPU_CAP ? &Controls::cap : &Controls::throttle;
     if (control.device == JOULIE_ALL_GPUS) return (cluster_.controls.*limit)(*order.writer, control, 1, count);
     const auto gpu = static_cast<uint32_t>(control.device);

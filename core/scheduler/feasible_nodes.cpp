@@ -27,8 +27,9 @@ JOULIE_VECTORISED_WIDE void write_marks(std::span<const joulie_node_block> block
     }
 }
 
-uint64_t read_marks(const uint8_t* marks) {
+JOULIE_VECTORISED_WIDE uint64_t read_marks(const uint8_t* marks) {
     uint64_t nodes = 0;
+#pragma GCC unroll 1
     for (size_t i = 0; i < kBlock; i += 8) {
         uint64_t eight = 0;
         std::memcpy(&eight, marks + i, 8);

@@ -59,6 +59,14 @@ def test_the_only_run_is_named_and_its_files_are_kept_beside_earlier_results(hos
     assert earlier.items() <= files.items() and b"early" in files["failed-runs/B/seed-1/jobs.csv"]
 
 
+def test_a_short_cut_that_disagrees_with_the_scores_stops_a_run_and_fails_the_check(host):
+    fault = "its scores and its find_best disagree on the best nodes for pod"
+    assert f'{fault} "late"' in host("run", with_bug(host, "ties"), "--out", "out", *ENGINE, status=1).stderr
+    check = ("plugins", "check", TEST_PLUGINS / "engine" / "buggy.so", "--set")
+    assert fault in host(*check, "bug=ties", status=1).stderr
+    host(*check, "bug=none")
+
+
 def test_a_scorer_chooses_the_gpu_and_may_not_overfill_it(host):
     jobs = [job(name, submit=60, gpu=0.5) for name in "ab"]
     results = host.run(with_bug(host, "gpu", jobs), *ENGINE)

@@ -37,6 +37,20 @@ static joulie_status score(void* self, const joulie_cluster* cluster, const joul
     return JOULIE_OK;
 }
 
+/* The first node is best if it is feasible, and otherwise all tie. */
+static joulie_status find_best(void* self, const joulie_cluster* cluster, const joulie_pod* pod,
+                               const joulie_feasible_nodes* feasible, uint64_t* best, const joulie_error* error) {
+    (void)pod;
+    (void)error;
+    int all_tie = 1;
+    for (uint32_t i = 0; i < feasible->block_count; ++i) {
+        best[i] = feasible->blocks[i].first == 0 ? feasible->blocks[i].nodes & 1U : 0;
+        if (best[i] != 0 && !shows(self, cluster, "ties")) all_tie = 0;
+    }
+    for (uint32_t i = 0; all_tie && i < feasible->block_count; ++i) best[i] = feasible->blocks[i].nodes;
+    return JOULIE_OK;
+}
+
 /* Always the second GPU, whether it has room or not. */
 static joulie_status choose_gpus(void* self, const joulie_cluster* cluster, const joulie_pod* pod, uint32_t node,
                                  uint64_t* gpu_mask, const joulie_error* error) {
@@ -53,7 +67,7 @@ static const joulie_parameter* const parameters[] = {&bug, NULL};
 static const joulie_factory factory = {
     .size = sizeof factory, .help = "Has bugs.", .parameters = parameters, .create = create, .destroy = destroy};
 static const joulie_scorer scorer = {
-    .size = sizeof scorer, .factory = &factory, .score = score, .choose_gpus = choose_gpus};
+    .size = sizeof scorer, .factory = &factory, .score = score, .choose_gpus = choose_gpus, .find_best = find_best};
 
 static const void* table(const char* id) { return strcmp(id, JOULIE_SCORER_ID) == 0 ? &scorer : NULL; }
 

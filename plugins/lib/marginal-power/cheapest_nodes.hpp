@@ -28,15 +28,14 @@ public:
         follow_changes(power, cluster, feasible.changed);
         sort_by_type(feasible.blocks);
         bids_.clear();
-        for (const uint32_t type : present_) {
-            Bid& bid = bids_.emplace_back(Bid{type, offer_of(type), power.cpu_rise(type, busy_cores(pod))});
-            bid.ceiling = score_of_cost(bid.offer.least_cost_w(first_of_type_[type], bid.rise.least_w()));
-        }
-        std::swap(bids_.front(), *std::ranges::max_element(bids_, {}, &Bid::ceiling));
+        for (const uint32_t type : present_)
+            bids_.emplace_back(type, first_of_type_[type], offer_of, power.cpu_rise(type, busy_cores(pod)));
 
         highest_ = 0;
+        const Bid& likeliest = *std::ranges::max_element(bids_, {}, &Bid::ceiling);
+        price(likeliest, power.loads(), power.cpu_w());
         for (const Bid& bid : bids_) {
-            if (bid.ceiling >= highest_) price(bid, power.loads(), power.cpu_w());
+            if (&bid != &likeliest && bid.ceiling >= highest_) price(bid, power.loads(), power.cpu_w());
         }
         std::ranges::fill(best, 0);
         for (const Bid& bid : bids_) {
@@ -75,10 +74,17 @@ private:
         Leaders leaders = {};
     };
     struct Bid {
+        template <class OfferOf>
+        Bid(uint32_t of_type, uint32_t first_node, OfferOf offer_of, CpuRise cpu_rise)
+            : type(of_type),
+              offer(offer_of(type)),
+              rise(cpu_rise),
+              ceiling(score_of_cost(offer.least_cost_w(first_node, rise.least_w()))) {}
+
         uint32_t type;
         Offer offer;
         CpuRise rise;
-        float ceiling = 0;  // no node of the type scores more
+        float ceiling;  // no node of the type scores more
     };
     /// The loads, in steps of the curve, from `first` up to but not including `end`.
     struct LoadRange {
