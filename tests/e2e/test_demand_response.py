@@ -94,6 +94,16 @@ def test_lower_priorities_and_less_sensitive_jobs_give_way_first(host):
     assert lost_j["memory0"] > lost_j["plain0"] and lost_j["urgent0"] == pytest.approx(0, abs=1)
 
 
+@pytest.mark.parametrize("logs_events", [False, True])
+def test_while_jobs_are_suspended_only_a_higher_priority_starts(host, logs_events):
+    jobs = [job(f"j{i}", cpu=16, seconds=1e6) for i in range(9)]
+    jobs += [job(f"low{i}", 7300 + i, seconds=10) for i in range(3)] + [job("high", 7400, seconds=10, priority=1)]
+    sinks = [{"plugin": "csv", "events": logs_events}]
+    rows = steady(host, respond({"cut_pct": 40}, min_cap_pct=90), jobs, sinks=sinks).jobs()
+    assert float(rows["high"]["start_s"]) == pytest.approx(7400, abs=20)
+    assert [float(rows[f"low{i}"]["start_s"]) for i in range(3)] == pytest.approx([10800] * 3, abs=20)
+
+
 def test_a_protected_job_is_never_touched(host):
     jobs = [job(f"j{i}", cpu=16, seconds=1e6, priority=i // 5) for i in range(10)]
     (event,) = events(steady(host, respond({"limit_w": 0}, protect_priority=1), jobs))

@@ -61,11 +61,6 @@ Load::Load(const Settings& settings)
       may_suspend_(settings.get<bool>("suspend")),
       curves_(settings.get<double>("min_cap_pct") / 100) {}
 
-Load::Seen& Load::seen(const Pod& pod) {
-    if (pod.slot >= seen_.size()) seen_.resize(size_t{pod.slot} + 1);
-    return seen_[pod.slot];
-}
-
 void Load::forget(const Pod& pod) { seen(pod) = {}; }
 
 const CapCurve& Load::curve(Node node, uint32_t device, double utilization) {
@@ -131,16 +126,18 @@ void Load::observe(const Cluster& cluster) {
     for (const Node node : cluster.nodes()) {
         for (uint32_t position = 0; position < node.pod_count(); ++position) pods_.push_back(&node.pod(position));
         first_pods_.push_back(pods_.size());
+    }
+    for (const Pod* pod : pods_) {
+        Seen& own = seen(*pod);
+        // A job that another has resumed, or has suspended too, is no longer this policy's to resume.
+        if (pod->suspended != 1) own.suspended = false;
+        own.is_off = pod->suspended != 0 && !own.suspended;
+        for (double& peak : own.peak) peak *= pod->service != nullptr ? fading : 1;
+        has_suspended_ = has_suspended_ || own.suspended;
+        if (pod->pause != JOULIE_NO_PAUSE && pod->suspended == 0) pausing_.push_back(pod);
+    }
+    for (const Node node : cluster.nodes()) {
         const Pods pods = pods_on(node.index());
-        for (const Pod* pod : pods) {
-            Seen& own = seen(*pod);
-            // A job that another has resumed, or has suspended too, is no longer this policy's to resume.
-            if (pod->suspended != 1) own.suspended = false;
-            own.is_off = pod->suspended != 0 && !own.suspended;
-            for (double& peak : own.peak) peak *= pod->service != nullptr ? fading : 1;
-            has_suspended_ = has_suspended_ || own.suspended;
-            if (pod->pause != JOULIE_NO_PAUSE && pod->suspended == 0) pausing_.push_back(pod);
-        }
         if (!pods.empty()) observe_devices(node, pods);
         weigh_devices(node, pods);
     }
@@ -203,6 +200,7 @@ void Load::weigh_devices(Node node, Pods pods) {
 
 std::vector<Load::RunningJob> Load::find_jobs() {
     std::vector<RunningJob> jobs;
+    jobs.reserve(pods_.size());
     members_.clear();
     std::unordered_map<std::string_view, size_t> gangs;
     for (const Pod* pod : pods_) {
@@ -363,7 +361,7 @@ double Load::added_w(const Cluster& cluster, Pods pods, bool has_started) {
 bool Load::has_room(const Cluster& cluster, Pods pods, double slack_w) {
     const int32_t priority = pods.front()->priority;
     if (priority >= protected_priority_) return true;
-    if (priority < lowest_to_start_) return false;
+    if (bars(priority)) return false;
     const double needed_w = added_w(cluster, pods, false);
     if (needed_w <= room_w_ + slack_w) return true;
     wanted_w_ = std::max(wanted_w_, needed_w);

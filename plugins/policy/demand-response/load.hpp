@@ -35,6 +35,8 @@ public:
     /// Tells whether anything is capped or suspended.
     bool is_held() const { return is_held_; }
 
+    /// Tells whether a job of this priority must wait, whatever its size.
+    bool bars(int32_t priority) const { return priority < lowest_to_start_ && priority < protected_priority_; }
     /// Tells whether these pods can start under the lowest caps, within `slack_w` above the budget. If they cannot,
     /// the next plan may leave room for them.
     bool has_room(const Cluster& cluster, Pods pods, double slack_w);
@@ -85,7 +87,10 @@ private:
         Likenesses::value_type* alike = nullptr;  ///< It is kept from plan to plan, since it seldom changes.
     };
 
-    Seen& seen(const Pod& pod);
+    Seen& seen(const Pod& pod) {
+        if (pod.slot >= seen_.size()) seen_.resize(size_t{pod.slot} + 1);
+        return seen_[pod.slot];
+    }
     const CapCurve& curve(Node node, uint32_t device, double utilization);
     /// Gives what the device draws while its pods do no work.
     double resting_w(Node node, uint32_t device);
