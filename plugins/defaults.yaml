@@ -15,6 +15,9 @@ by_workload:
       scheduler: {discipline: easy, percentage_of_nodes_to_score: 100, tie_break: first}
       scorers: [{plugin: most-allocated}]
 
+# What compares the runs of a study, and prints its table.
+analysis: {plugin: comparison}
+
 # The hardware of a node that names no model.
 hardware:
   cpu: analytic-cpu

@@ -17,7 +17,7 @@ _joulie_host_words() {
         return
     fi
     case "${plain[*]}" in
-        "") "$host" "${path[@]}" --help | awk '/^  [^ ]/ {print $1}' ;;
+        "") "$host" "${path[@]}" --help | awk '/^  [^ ]/ && !seen[$1]++ {print $1}' ;;
         plugins) echo list describe check new ;;
         completion) echo bash zsh ;;
         "plugins describe") "$host" "${path[@]}" plugins list --json | sed -n 's/^    "name": "\(.*\)",$/\1/p' ;;

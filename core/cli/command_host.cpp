@@ -2,11 +2,10 @@
 
 #include <joulie/c/command.h>
 
-#include <thread>
-
 #include "cli/commands.hpp"
 #include "config/checker.hpp"
 #include "config/formats.hpp"
+#include "devtools/description.hpp"
 #include "run/live_run.hpp"
 #include "run/signals.hpp"
 #include "run/study.hpp"
@@ -14,11 +13,13 @@
 namespace joulie::core {
 namespace {
 
-std::vector<std::string> strings_of(const char* const* list) {
-    std::vector<std::string> strings;
-    for (; list != nullptr && *list != nullptr; ++list) strings.emplace_back(*list);
-    return strings;
-}
+struct OpenResults {
+    OpenResults(const std::string& out, Log& log) : folder(out, log) {}
+
+    ResultsFolder folder;
+    Tree summary = Tree::map();
+    TreeWriter writer{summary};
+};
 
 class CommandHost {
 public:
@@ -57,11 +58,22 @@ public:
                 self(context).hold(std::string(or_empty(folder))).add(std::string(or_empty(name)), {bytes, count});
             });
         };
+        table.describe = [](void* context, const char* topic, const joulie_value** description,
+                            const joulie_error* error) {
+            return guard(error, [&] {
+                CommandHost& host = self(context);
+                *description =
+                    host.documents_.emplace_back(describe_topic(or_empty(topic), host.registry_, host.log_)).root();
+            });
+        };
         offer_studies();
+        offer_results();
     }
 
     joulie_command_host table = sized<joulie_command_host>();
-    int interrupted_by = 0;  ///< The signal that stopped a study.
+
+    /// The signal that stopped a study, or results that were being put together. 0 if none did.
+    int interrupted_by() const { return results_ ? pending_signal() : interrupted_by_; }
 
     /// A command that succeeds without finishing a run does not want its results.
     void discard_open_runs() {
@@ -94,6 +106,30 @@ private:
         };
     }
 
+    void offer_results() {
+        table.open_results = [](void* context, const char* out, const char** staging, const joulie_writer** summary,
+                                const joulie_error* error) {
+            return guard(error, [&] {
+                CommandHost& host = self(context);
+                pending_signal();
+                host.results_ = std::make_unique<OpenResults>(std::string(or_empty(out)), host.log_);
+                *staging = host.results_->folder.staging().c_str();
+                *summary = host.results_->writer.raw();
+            });
+        };
+        table.publish_results = [](void* context, const joulie_value* scenario, const joulie_error* error) {
+            return guard(error, [&] {
+                CommandHost& host = self(context);
+                const std::unique_ptr<OpenResults> results = std::move(host.results_);
+                if (!results) throw std::runtime_error("no results are open");
+                if (results->summary["variants"].items.empty() || results->summary["seeds"].items.empty())
+                    throw InputError("the summary of the results must list their variants and their seeds");
+                Publisher(host.registry_, host.log_)
+                    .publish(Tree::copy_of(*scenario), std::move(results->summary), results->folder);
+            });
+        };
+    }
+
     Scenario resolve(const joulie_study_request& request, const char* const* point) const {
         std::vector<std::string> sets = strings_of(request.sets);
         std::ranges::copy(strings_of(point), std::back_inserter(sets));
@@ -110,38 +146,25 @@ private:
         if (keeps_files) scenarios.push_back(resolve(request, nullptr));
 
         const Scenario& first = scenarios.front();
-        const std::vector<std::string> chosen = strings_of(request.variants);
-        for (const std::string& name : chosen) first.variant(name);
-        std::vector<std::string> variants;
-        for (const Variant& variant : first.variants) {
-            if (chosen.empty() || std::ranges::count(chosen, variant.name) > 0) variants.push_back(variant.name);
-        }
+        const std::vector<std::string> variants = first.variant_names(strings_of(request.variants));
         Tree seeds = request.seeds != nullptr ? Tree::of(request.seeds) : Tree::of(to_json(first.resolved["seed"]));
         seeds.place = "--seeds";
-        const size_t threads =
-            request.threads > 0 ? request.threads : std::max(1U, std::thread::hardware_concurrency());
         std::vector<Study> studies;
-        for (const Scenario& scenario : scenarios) studies.push_back({scenario, variants, parse_seeds(seeds), threads});
+        for (const Scenario& scenario : scenarios)
+            studies.push_back({scenario, variants, parse_seeds(seeds), request.threads});
 
         const std::string default_out = ResultsFolder::default_path(first.name) + "-" + command_;
         if (!series_) series_.emplace(request.out != nullptr ? request.out : default_out, registry_, log_);
         return series_->run(studies, keeps_files);
     } catch (const Interrupted& interruption) {
-        interrupted_by = interruption.signal;
+        interrupted_by_ = interruption.signal;
         throw std::runtime_error("interrupted");
     }
 
-    /// A scenario whose one variant is the one asked for.
     Scenario resolve(const joulie_run_request& request) const {
-        const Scenario whole = resolve_scenario(
-            read_scenario(std::string(or_empty(request.scenario)), strings_of(request.sets), registry_), registry_);
-        const Variant& variant = request.variant != nullptr ? whole.variant(request.variant) : whole.variants.front();
-        Tree tree = variant.config;
-        for (const std::string& assignment : strings_of(request.overrides)) apply_set(tree, assignment, "");
-        tree.set("variants", Tree::map()).set(variant.name, Tree::map());
-        Scenario alone = resolve_scenario(std::move(tree), registry_);
-        alone.variants.front().baseline = variant.baseline;
-        return alone;
+        Tree tree = read_scenario(std::string(or_empty(request.scenario)), strings_of(request.sets), registry_);
+        return resolve_scenario(std::move(tree), registry_)
+            .alone(request.variant, strings_of(request.overrides), registry_);
     }
 
     const joulie_run& open_run(const joulie_run_request& request) {
@@ -179,6 +202,8 @@ private:
     std::map<std::string, PublishedResults> held_;
     std::optional<StudySeries> series_;
     std::optional<Document> summaries_;
+    std::unique_ptr<OpenResults> results_;
+    int interrupted_by_ = 0;
 };
 
 }  // namespace
@@ -196,7 +221,7 @@ void run_plugin_command(const Library& library, const Invocation& invocation) {
     try {
         command.call(command->run, &host.table, arguments.data());
     } catch (const std::exception&) {
-        if (host.interrupted_by != 0) throw Interrupted{host.interrupted_by, false};
+        if (host.interrupted_by() != 0) throw Interrupted{host.interrupted_by(), false};
         throw;
     }
     host.discard_open_runs();

@@ -25,9 +25,9 @@ struct BuiltinCommand {
 };
 
 extern const BuiltinCommand kRunCommand, kValidateCommand, kPluginsCommand;
-extern const BuiltinCommand kSchemaCommand, kCompletionCommand;
 
-extern const BuiltinCommand kMergeCommand;
+/// A command plugin that is named "plugins-WORD" is typed as "plugins WORD".
+inline constexpr std::string_view kActionPrefix = "plugins-";
 
 void run_plugin_command(const Library& library, const Invocation& invocation);
 

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
 #include <joulie/format.hpp>
 
-#include "cli/options.hpp"
+#include "devtools/description.hpp"
 
 namespace joulie::core {
 namespace {
@@ -38,11 +37,6 @@ void add_rows(const Keys& keys, bool as_options, const std::string& indent, Text
 }
 
 }  // namespace
-
-std::string type_name(const joulie_parameter& key) {
-    constexpr std::array kNames{"bool", "integer", "number", "text", "duration", "path", "list", "map"};
-    return key.type < kNames.size() ? kNames[key.type] : "";
-}
 
 std::string describe_keys(const Keys& keys, bool as_options) {
     TextRows rows;

@@ -6,8 +6,6 @@
 
 namespace joulie::core {
 
-std::string type_name(const joulie_parameter& key);
-
 /// A line for each parameter: as an option, or else as a key of a scenario.
 std::string describe_keys(const Keys& keys, bool as_options);
 

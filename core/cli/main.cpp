@@ -8,6 +8,7 @@
 #include <joulie/format.hpp>
 #include <joulie/parameters.hpp>
 #include <sstream>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
@@ -27,8 +28,7 @@ struct CommandInfo {
 /// `declared` keeps the built-in commands' parameters alive.
 std::vector<CommandInfo> all_commands(const Registry& registry, std::list<Parameters>& declared) {
     std::vector<CommandInfo> commands;
-    for (const BuiltinCommand* command :
-         {&kRunCommand, &kValidateCommand, &kMergeCommand, &kPluginsCommand, &kSchemaCommand, &kCompletionCommand}) {
+    for (const BuiltinCommand* command : {&kRunCommand, &kValidateCommand, &kPluginsCommand}) {
         Parameters& parameters = declared.emplace_back();
         command->declare(parameters);
         commands.push_back({command->name, command->usage, parameters.help(), keys_of(parameters.raw()), command});
@@ -36,9 +36,10 @@ std::vector<CommandInfo> all_commands(const Registry& registry, std::list<Parame
     for (const Library& library : registry.libraries()) {
         if (registry.find(library.name(), kCommand) != &library) continue;
         const auto& table = *reinterpret_cast<const joulie_command*>(library.table(kCommand));
-        commands.push_back({library.name(), std::string(or_empty(table.usage)),
-                            std::string(or_empty(table.factory->help)), keys_of(table.factory->parameters), nullptr,
-                            &library});
+        std::string name = library.name();
+        if (name.starts_with(kActionPrefix)) name[kActionPrefix.size() - 1] = ' ';
+        commands.push_back({name, std::string(or_empty(table.usage)), std::string(or_empty(table.factory->help)),
+                            keys_of(table.factory->parameters), nullptr, &library});
     }
     return commands;
 }
@@ -51,13 +52,24 @@ std::string overview(const std::vector<CommandInfo>& commands) {
            "\nEvery command takes --help, --plugin-path DIR and --log-level debug|info|warning|error.\n";
 }
 
+/// It also explains the actions that plugins add to the command.
+void print_help(const std::string& name, const std::vector<CommandInfo>& commands) {
+    const char* gap = "";
+    for (const CommandInfo& command : commands) {
+        if (command.name != name && !command.name.starts_with(name + " ")) continue;
+        fmt::print("{}Usage: joulie-host {} {}{}[OPTION]...\n\n{}\n\n{}", std::exchange(gap, "\n"), command.name,
+                   command.usage, command.usage.empty() ? "" : " ", command.help, describe_keys(command.keys, true));
+    }
+}
+
 int dispatch(std::vector<std::string> words) {
     const std::vector<std::string> folders = take_option("--plugin-path", "a folder", words);
     const std::vector<std::string> levels = take_option("--log-level", "a level", words);
     Log log(levels.empty() ? "info" : levels.back());
     // The file to check may well lie on the path, and must not get the chance to crash this process.
-    const bool checking = !words.empty() && words[0] == "plugins" && std::ranges::count(words, "check") > 0 &&
-                          std::ranges::count(words, "describe") + std::ranges::count(words, "new") == 0;
+    const bool checking =
+        words.size() > 1 && words[0] == "plugins" &&
+        (words[1] == "check" || (words[1].starts_with('-') && std::ranges::count(words, "check") > 0));
     const Registry registry(folders, checking ? Registry::kLoadNothing : Registry::kLoadAll);
     std::list<Parameters> declared;
     const std::vector<CommandInfo> commands = all_commands(registry, declared);
@@ -68,6 +80,10 @@ int dispatch(std::vector<std::string> words) {
     if (words[0] == "--version") {
         fmt::print("joulie-host {}, plugin interface {}\n", JOULIE_HOST_VERSION, JOULIE_INTERFACE_VERSION);
         return JOULIE_OK;
+    }
+    if (words.size() > 1 && std::ranges::count(commands, words[0] + " " + words[1], &CommandInfo::name) > 0) {
+        words[0] += " " + words[1];
+        words.erase(words.begin() + 1);
     }
     const auto command = std::ranges::find(commands, words[0], &CommandInfo::name);
     if (command == commands.end()) {
@@ -80,8 +96,7 @@ int dispatch(std::vector<std::string> words) {
     const CommandLine line =
         parse_command_line(command->name, {words.begin() + 1, words.end()}, command->keys, registry);
     if (line.help) {
-        fmt::print("Usage: joulie-host {} {}{}[OPTION]...\n\n{}\n\n{}", command->name, command->usage,
-                   command->usage.empty() ? "" : " ", command->help, describe_keys(command->keys, true));
+        print_help(command->name, commands);
     } else if (command->builtin != nullptr) {
         command->builtin->run({registry, log, line});
     } else {

@@ -6,16 +6,12 @@
 #include <boost/program_options/parsers.hpp>
 
 #include "config/checker.hpp"
+#include "devtools/description.hpp"
 
 namespace joulie::core {
 namespace {
 
 namespace po = boost::program_options;
-
-/// A switch that is on by default is turned off by --no-NAME.
-bool is_negated(const joulie_parameter& key) {
-    return key.type == JOULIE_PARAMETER_BOOL && or_empty(key.default_json) == "true";
-}
 
 std::vector<po::option> split_words(const std::string& command, const std::vector<std::string>& words,
                                     const Keys& keys) {
@@ -42,12 +38,6 @@ std::vector<po::option> split_words(const std::string& command, const std::vecto
 }
 
 }  // namespace
-
-std::string option_name(const joulie_parameter& key) {
-    std::string name = key.name;
-    std::ranges::replace(name, '_', '-');
-    return is_negated(key) ? "no-" + name : name;
-}
 
 std::vector<std::string> CommandLine::all(std::string_view option) const {
     std::vector<std::string> values;

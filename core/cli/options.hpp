@@ -19,9 +19,6 @@ struct CommandLine {
 CommandLine parse_command_line(const std::string& command, const std::vector<std::string>& words, const Keys& keys,
                                const Registry& registry);
 
-/// Without its dashes.
-std::string option_name(const joulie_parameter& key);
-
 /// Removes an option that every command takes from `words`, and gives its values. `what` says what a value is.
 std::vector<std::string> take_option(const std::string& option, const char* what, std::vector<std::string>& words);
 

@@ -10,59 +10,24 @@
 #include "cli/help.hpp"
 #include "config/formats.hpp"
 #include "devtools/conformance.hpp"
-#include "devtools/scaffold.hpp"
-#include "devtools/schema.hpp"
+#include "devtools/description.hpp"
 #include "plugin/parts.hpp"
 
 namespace joulie::core {
 namespace {
 
-Tree declarations(const Keys& keys, bool as_options) {
-    Tree all = Tree::list();
-    for (const joulie_parameter* key : keys) {
-        Tree& item = all.items.emplace_back();
-        item.set("name", key->name);
-        if (as_options) item.set("option", "--" + option_name(*key));
-        item.set("type", type_name(*key));
-        item.set("help", or_empty(key->help));
-        item.set("required", Tree::boolean(key->required != 0));
-        if (key->default_json != nullptr) item.set("default", parse_value(key->name, key->default_json));
-        if (!or_empty(key->unit).empty()) item.set("unit", key->unit);
-        if (key->choices != nullptr) item.set("choices", choices_of(*key));
-        add_range(*key, item);
-        if (key->fields != nullptr) item.set("fields", declarations(keys_of(key->fields), false));
-    }
-    return all;
-}
-
-Tree declaration(const Library& library, const Kind& kind) {
-    const joulie_factory& factory = *library.table(kind)->factory;
-    Tree plugin;
-    plugin.set("kind", kind.name);
-    plugin.set("name", library.name());
-    plugin.set("version", library.version());
-    plugin.set("file", library.file());
-    plugin.set("help", or_empty(factory.help));
-    plugin.set("parameters", declarations(keys_of(factory.parameters), &kind == &kCommand));
-    if (&kind != &kHardware) return plugin;
-    plugin.set("cpu_profile", declarations(own_profile_keys(library, JOULIE_CPU), false));
-    plugin.set("gpu_profile", declarations(own_profile_keys(library, JOULIE_GPU), false));
-    return plugin;
-}
-
 void list(const Invocation& invocation) {
-    const Registry& registry = invocation.registry;
-    const bool as_json = invocation.line.options["json"].is_true();
+    const auto& [registry, log, line] = invocation;
+    if (line.options["json"].is_true())
+        return fmt::print("{}\n", to_json(describe_topic("plugins", registry, log), true));
     TextRows rows{{"KIND", "NAME", "VERSION", ""}};
-    Tree all = Tree::list();
     for (const Kind* kind : all_kinds()) {
         for (const Library* library : registry.of_kind(*kind)) {
             rows.push_back(
                 {kind->name, library->name(), library->version(), first_line(library->table(*kind)->factory->help)});
-            if (as_json) all.items.push_back(declaration(*library, *kind));
         }
     }
-    fmt::print("{}\n", as_json ? to_json(all, true) : format_table(rows, "<") + registry.where_it_looked().substr(1));
+    fmt::print("{}{}\n", format_table(rows, "<"), registry.where_it_looked().substr(1));
 }
 
 void describe_hardware(const Library& library, const Invocation& invocation) {
@@ -99,19 +64,17 @@ void declare(Parameters& options) {
     std::string kinds;
     for (const Kind* kind : all_kinds()) kinds.append(kinds.empty() ? "" : ", ").append(kind->name);
     options.about(
-        "Lists, explains, checks and starts plugins.\n\n"
+        "Lists, explains and checks plugins.\n\n"
         "  list           Every plugin on the path\n"
         "  describe NAME  A plugin and its parameters\n"
         "  check FILE...  Runs the conformance suite on shared objects, or on those of a folder or a bundle\n"
-        "  new KIND NAME  Writes a project for a new plugin\n\nThe kinds: " +
+        "\nThe kinds: " +
         kinds + ".");
     options.optional<bool>("json", "With list: every declaration, as JSON");
     options.optional<List>("set", "With check: PARAMETER=VALUE, a setting of the plugin");
     options.optional<Path>("scenario", "With check: a scenario, or a part of one, that shows how to use the plugin");
     options.optional<Period>("timeout", "With check: a step that takes longer has hung; 10s by default")
         .range(0.01, 86400);
-    options.optional<std::string>("dir", "With new: the project's folder; by default NAME");
-    options.optional<std::string>("language", "With new: c++ by default").choices("c++|c");
 }
 
 struct Action {
@@ -129,28 +92,22 @@ void check(const Invocation& invocation) {
                   line.options["timeout"].number_or(10));
 }
 
-void create(const Invocation& invocation) {
-    const auto& [registry, log, line] = invocation;
-    const std::string& name = line.arguments[2];
-    const Kind& kind = kind_named(line.arguments[1]);
-    scaffold(kind, name, line.options["dir"] ? line.options["dir"].text : name, line.options["language"].text == "c");
-    if (const Library* namesake = registry.find(name, kind))
-        log.warn("on the plugin path, it will take the place of " + namesake->file());
-}
-
 void run(const Invocation& invocation) {
-    const std::vector<Action> actions{
-        {"list", "", 0, 0, {"json"}, list},
-        {"describe", " NAME", 1, 1, {}, describe},
-        {"check", " FILE...", 1, SIZE_MAX, {"set", "scenario", "timeout"}, check},
-        {"new", " KIND NAME [--dir DIR] [--language c]", 2, 2, {"dir", "language"}, create}};
+    const std::vector<Action> actions{{"list", "", 0, 0, {"json"}, list},
+                                      {"describe", " NAME", 1, 1, {}, describe},
+                                      {"check", " FILE...", 1, SIZE_MAX, {"set", "scenario", "timeout"}, check}};
     const std::vector<std::string>& words = invocation.line.arguments;
-    if (words.empty()) throw InputError(fmt::format("usage: joulie-host plugins {}", kPluginsCommand.usage));
-    const auto action = std::ranges::find(actions, words[0], &Action::name);
+    const std::string typed = words.empty() ? "" : words[0];
+    const auto action = std::ranges::find(actions, typed, &Action::name);
     if (action == actions.end()) {
         std::vector<std::string> names;
         std::ranges::transform(actions, std::back_inserter(names), &Action::name);
-        throw InputError("plugins has no action " + quote(words[0]) + suggest(words[0], names));
+        for (const Library* command : invocation.registry.of_kind(kCommand)) {
+            if (command->name().starts_with(kActionPrefix))
+                names.push_back(command->name().substr(kActionPrefix.size()));
+        }
+        const std::string fault = words.empty() ? "plugins needs an action" : "plugins has no action " + quote(typed);
+        throw InputError(fault + suggest(typed, names));
     }
     if (words.size() - 1 < action->fewest || words.size() - 1 > action->most)
         throw InputError(fmt::format("usage: joulie-host plugins {}{}", action->name, action->arguments));
@@ -162,6 +119,6 @@ void run(const Invocation& invocation) {
 
 }  // namespace
 
-const BuiltinCommand kPluginsCommand{"plugins", "list | describe NAME | check FILE... | new KIND NAME", declare, run};
+const BuiltinCommand kPluginsCommand{"plugins", "list | describe NAME | check FILE...", declare, run};
 
 }  // namespace joulie::core

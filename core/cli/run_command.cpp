@@ -4,7 +4,6 @@
 
 #include <joulie/parameters.hpp>
 #include <joulie/units.hpp>
-#include <thread>
 
 #include "cli/commands.hpp"
 #include "run/study.hpp"
@@ -49,24 +48,18 @@ void run(const Invocation& invocation) {
     const Tree& options = line.options;
     Tree tree = read_argument(line, registry);
     const std::vector<std::string> named = line.all("variant");
-    const std::set<std::string> chosen(named.begin(), named.end());
     std::vector<uint64_t> seeds;
     if (options["seeds"]) {
         seeds = parse_seeds(options["seeds"]);
-        check_run_count(tree, chosen.size(), seeds.size());
+        check_run_count(tree, std::set(named.begin(), named.end()).size(), seeds.size());
     }
     const Scenario scenario = resolve_scenario(std::move(tree), registry);
     if (seeds.empty()) seeds = {static_cast<uint64_t>(scenario.resolved["seed"].number)};
 
-    Study study{scenario, {}, std::move(seeds)};
-    for (const std::string& name : chosen) scenario.variant(name);
-    for (const Tree& variant : scenario.resolved["variants"].items) {
-        if (chosen.empty() || chosen.contains(variant.key)) study.variants.push_back(variant.key);
-    }
+    Study study{scenario, scenario.variant_names(named), std::move(seeds)};
     if (options["shard"]) study.shard = parse_shard(options["shard"]);
     study.explained_pods = line.all("explain");
-    study.threads =
-        static_cast<size_t>(options["threads"].number_or(std::max(1U, std::thread::hardware_concurrency())));
+    study.threads = static_cast<size_t>(options["threads"].number);
     run_study(study, options["out"].text, registry, log);
 }
 

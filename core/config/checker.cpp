@@ -5,7 +5,6 @@
 
 #include <filesystem>
 #include <joulie/units.hpp>
-#include <sstream>
 
 #include "config/formats.hpp"
 
@@ -49,11 +48,9 @@ Tree number(const Tree& given, const joulie_parameter& key) {
 Tree text(const Tree& given, const joulie_parameter& key) {
     if (!given.is_scalar()) given.fail("expected text, not " + given.shown());
     if (key.choices == nullptr) return at(given, Tree::of(given.text));
-    std::vector<std::string> choices;
-    std::istringstream stream(key.choices);
-    for (std::string choice; std::getline(stream, choice, '|');) {
+    const std::vector<std::string> choices = choices_of(key);
+    for (const std::string& choice : choices) {
         if (lower_case(choice) == lower_case(given.text)) return at(given, Tree::of(choice));
-        choices.push_back(choice);
     }
     given.fail("unknown value " + given.shown() + suggest(given.text, choices));
 }

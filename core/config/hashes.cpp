@@ -4,8 +4,7 @@
 #include <xxhash.h>
 
 #include <array>
-
-#include "config/files.hpp"
+#include <joulie/files.hpp>
 
 namespace joulie::core {
 namespace {

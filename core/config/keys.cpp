@@ -5,6 +5,7 @@
 #include <array>
 #include <joulie/parameters.hpp>
 #include <joulie/suggest.hpp>
+#include <sstream>
 
 namespace joulie::core {
 namespace {
@@ -205,6 +206,13 @@ Keys keys_of(const joulie_parameter* const* list) {
 Keys operator+(Keys first, const Keys& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
+}
+
+std::vector<std::string> choices_of(const joulie_parameter& key) {
+    std::vector<std::string> choices;
+    std::istringstream stream(key.choices);
+    for (std::string choice; std::getline(stream, choice, '|');) choices.push_back(choice);
+    return choices;
 }
 
 std::span<const Slot> slots() {

@@ -4,6 +4,7 @@
 #include <joulie/c/plugin.h>
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "config/kinds.hpp"
@@ -20,6 +21,9 @@ inline constexpr double kMaxSamples = 20'000'000;
 /// From a C list that ends in null, and may itself be null.
 Keys keys_of(const joulie_parameter* const* list);
 Keys operator+(Keys first, const Keys& second);
+
+/// Of a parameter that has them.
+std::vector<std::string> choices_of(const joulie_parameter& key);
 
 /// Top-level keys that hold for every variant.
 const Keys& study_keys();

@@ -167,6 +167,26 @@ const Variant& Scenario::variant(const std::string& wanted) const {
     throw InputError("--variant: the scenario has no variant " + quote(wanted) + suggest(wanted, names));
 }
 
+std::vector<std::string> Scenario::variant_names(const std::vector<std::string>& chosen) const {
+    for (const std::string& wanted : chosen) variant(wanted);
+    std::vector<std::string> names;
+    for (const Tree& each : resolved["variants"].items) {
+        if (chosen.empty() || std::ranges::count(chosen, each.key) > 0) names.push_back(each.key);
+    }
+    return names;
+}
+
+Scenario Scenario::alone(const char* wanted, const std::vector<std::string>& overrides,
+                         const PluginCatalogue& plugins) const {
+    const Variant& chosen = wanted != nullptr ? variant(wanted) : variants.front();
+    Tree tree = chosen.config;
+    for (const std::string& assignment : overrides) apply_set(tree, assignment, "");
+    tree.set("variants", Tree::map()).set(chosen.name, Tree::map());
+    Scenario result = resolve_scenario(std::move(tree), plugins);
+    result.variants.front().baseline = chosen.baseline;
+    return result;
+}
+
 void check_run_count(Tree tree, size_t variants, size_t seeds) {
     const Sweep sweep(tree);
     check_runs(sweep, tree, variants, seeds);

@@ -27,6 +27,10 @@ struct Scenario {
 
     /// At the first point. Fails with the near names if there is no such variant.
     const Variant& variant(const std::string& wanted) const;
+    /// The names of the `chosen` variants, or else of all, in the scenario's order.
+    std::vector<std::string> variant_names(const std::vector<std::string>& chosen) const;
+    /// A scenario of just the variant `wanted`, or of the first if that is null, with `overrides` applied to it.
+    Scenario alone(const char* wanted, const std::vector<std::string>& overrides, const PluginCatalogue& plugins) const;
 };
 
 /// The file with its includes, the default plugins and `sets` applied, unchecked. With no file, a cluster with no

@@ -136,10 +136,11 @@ void Tree::fail(const std::string& message) const {
     throw InputError(place.empty() ? message : place + ": " + message);
 }
 
-Document::Document(Tree tree) : tree_(std::move(tree)) {
-    values_.reserve(count_values(tree_));
-    values_.resize(1);
-    freeze(tree_, 0, values_);
+std::vector<joulie_value> view_of(const Tree& tree) {
+    std::vector<joulie_value> values(1);
+    values.reserve(count_values(tree));
+    freeze(tree, 0, values);
+    return values;
 }
 
 TreeWriter::TreeWriter(Tree& root) : open_{&root}, place_(root.place) {

@@ -60,10 +60,13 @@ struct Tree {
     [[noreturn]] void fail(const std::string& message) const;
 };
 
-/// A tree in the form that plugins read.
+/// The tree in the form that plugins read, with its root first. The values point into the tree.
+std::vector<joulie_value> view_of(const Tree& tree);
+
+/// A tree that is kept together with its view.
 class Document {
 public:
-    explicit Document(Tree tree);
+    explicit Document(Tree tree) : tree_(std::move(tree)), values_(view_of(tree_)) {}
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
@@ -91,7 +94,5 @@ private:
     std::string place_;
     joulie_writer raw_ = sized<joulie_writer>();
 };
-
-inline std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 }  // namespace joulie::core

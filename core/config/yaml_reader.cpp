@@ -5,6 +5,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <charconv>
+#include <joulie/files.hpp>
 #include <joulie/units.hpp>
 #include <map>
 #include <optional>
@@ -13,7 +14,6 @@
 #include <sstream>
 #include <utility>
 
-#include "config/files.hpp"
 #include "config/formats.hpp"
 
 namespace joulie::core {

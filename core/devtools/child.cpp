@@ -9,9 +9,9 @@
 
 #include <chrono>
 #include <csignal>
+#include <joulie/files.hpp>
 #include <joulie/units.hpp>
 
-#include "config/files.hpp"
 #include "run/signals.hpp"
 
 namespace joulie::core {

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "config/files.hpp"
+#include <joulie/files.hpp>
+
 #include "config/formats.hpp"
 #include "devtools/child.hpp"
 #include "devtools/declarations.hpp"

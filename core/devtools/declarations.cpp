@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 #include <link.h>
 
+#include <joulie/files.hpp>
+
 #include "config/checker.hpp"
-#include "config/files.hpp"
 #include "config/formats.hpp"
 #include "plugin/parts.hpp"
 

@@ -4,11 +4,11 @@
 #include <joulie/c/cluster_backend.h>
 
 #include <future>
+#include <joulie/files.hpp>
+#include <joulie/testing/power_laws.hpp>
 
-#include "config/files.hpp"
 #include "config/formats.hpp"
 #include "config/hashes.hpp"
-#include "devtools/power_sweep.hpp"
 #include "plugin/parts.hpp"
 #include "run/simulation.hpp"
 
@@ -274,7 +274,10 @@ std::string Trial::sweep() {
     PartFinder finder(environment, Tree());
     const auto specs = parts();
     size_t points = 0;
-    for (const auto& [kind, spec] : specs) points += sweep_power(PartModel(environment, finder, kind, spec, Tree()));
+    for (const auto& [kind, spec] : specs) {
+        const PartModel model(environment, finder, kind, spec, Tree());
+        points += testing::check_power_laws(model.part, std::bind_front(&PartModel::evaluate, &model));
+    }
     return fmt::format("{} operating points of {} part{}", points, specs.size(), specs.size() == 1 ? "" : "s");
 }
 

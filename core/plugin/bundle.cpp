@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <joulie/files.hpp>
 
-#include "config/files.hpp"
 #include "config/formats.hpp"
 #include "config/hashes.hpp"
 

@@ -170,9 +170,9 @@ void Instance::raise(joulie_status status) {
 
 /// A source may be a policy as well.
 const char* Instance::name_of(Hook hook) const {
-    const char* name = core::name_of(hook, kind_, *table_);
+    const char* name = kind_.name_of(hook, *table_);
     const joulie_table* policy = *name == '\0' ? library_.table(kPolicy) : nullptr;
-    return policy != nullptr ? core::name_of(hook, kPolicy, *policy) : name;
+    return policy != nullptr ? kPolicy.name_of(hook, *policy) : name;
 }
 
 std::string Instance::whereabouts() const {

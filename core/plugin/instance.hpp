@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "plugin/environment.hpp"
-#include "plugin/hooks.hpp"
 
 namespace joulie::core {
 

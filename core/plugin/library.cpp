@@ -44,7 +44,7 @@ void Library::check() const {
                                      descriptor_->interface_version, JOULIE_INTERFACE_VERSION));
     }
     for (const Kind* kind : kinds()) {
-        const joulie_factory* factory = kind->complete(*table(*kind)) ? table(*kind)->factory : nullptr;
+        const joulie_factory* factory = kind->is_complete(*table(*kind)) ? table(*kind)->factory : nullptr;
         if (factory == nullptr || !JOULIE_HAS(joulie_factory, factory, metrics) || factory->create == nullptr ||
             factory->destroy == nullptr) {
             throw InputError(fmt::format("{}: its {} table lacks a size or a required function", who, kind->name));

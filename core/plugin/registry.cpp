@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <joulie/files.hpp>
 #include <sstream>
 #include <utility>
 
-#include "config/files.hpp"
 #include "config/formats.hpp"
 #include "plugin/bundle.hpp"
 #include "plugin/damage.hpp"

@@ -26,18 +26,6 @@ void sync_with(int (*sync)(int), const std::string& path) {
 
 }  // namespace
 
-std::set<std::string> files_under(const std::string& folder) {
-    std::set<std::string> files;
-    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-        if (entry->path().filename() == kWorkFolder) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_symlink() || !entry->is_directory()) {
-            files.insert(entry->path().lexically_relative(folder));
-        }
-    }
-    return files;
-}
-
 void sync_path(const std::string& path) { sync_with(fsync, path); }
 
 void sync_tree(const std::string& folder) {

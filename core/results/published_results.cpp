@@ -4,10 +4,9 @@
 #include <fmt/chrono.h>
 #include <sys/file.h>
 
+#include <joulie/files.hpp>
 #include <joulie/suggest.hpp>
 
-#include "config/files.hpp"
-#include "results/csv_rows.hpp"
 #include "results/disk.hpp"
 
 namespace joulie::core {
@@ -19,6 +18,8 @@ using Names = std::set<std::string>;
 /// Lists the files that are ours, one a line, so that no other is ever replaced.
 constexpr const char* kManifest = ".joulie-results";
 constexpr const char* kEarlierRuns = "earlier-runs";
+/// The hidden folder for unfinished work.
+constexpr const char* kWorkFolder = ".joulie-partial";
 
 bool is_there(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 bool is_folder(const fs::path& path) { return fs::is_directory(fs::symlink_status(path)); }
@@ -114,16 +115,10 @@ bool PublishedResults::exist() const {
     return fs::exists(fs::path(path_) / kSummaryFile, unreadable);
 }
 
-void PublishedResults::require_whole(const std::string& path) {
-    for (const std::string& file : listed_in(path)) {
-        if (!fs::exists(fs::path(path) / file)) throw InputError(fmt::format("{}: {} is missing from it", path, file));
-    }
-}
-
 void PublishedResults::require_only_results() const {
     const Names ours = listed_in(path_);
     // Without a manifest any entry is foreign, and the folder may be far too large to walk.
-    for (const std::string& file : ours.empty() ? entries_of(path_) : files_under(path_)) {
+    for (const std::string& file : ours.empty() ? entries_of(path_) : files_under(path_, kWorkFolder)) {
         if (ours.contains(file) || file == kWorkFolder || file == kManifest) continue;
         if (*fs::path(file).begin() == kEarlierRuns || *fs::path(file).begin() == kFailedRuns) continue;
         throw InputError(
@@ -164,7 +159,7 @@ void PublishedResults::keep_unfinished_rows() const {
     bool has_rows = false;
     for (const std::string& name : files_under(staging_)) {
         const fs::path file = fs::path(staging_) / name;
-        if (file.extension() == ".csv") fs::resize_file(file, CsvRows(file).bytes);
+        if (file.extension() == ".csv") fs::resize_file(file, WholeRows(file).bytes);
         has_rows = has_rows || (name != kScenarioFile && !fs::is_empty(file));
     }
     if (has_rows)

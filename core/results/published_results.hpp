@@ -20,8 +20,6 @@ public:
     PublishedResults& operator=(const PublishedResults&) = delete;
     ~PublishedResults();
 
-    /// Refuses results from which a file has since gone.
-    static void require_whole(const std::string& path);
     /// Refuses a folder that holds anything but results.
     void require_only_results() const;
 

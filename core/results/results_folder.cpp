@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "config/files.hpp"
+#include <joulie/files.hpp>
+
 #include "config/formats.hpp"
 #include "config/hashes.hpp"
-#include "results/disk.hpp"
 
 namespace joulie::core {
 namespace {

@@ -3,8 +3,6 @@
 #include <condition_variable>
 
 #include "config/formats.hpp"
-#include "results/summary.hpp"
-#include "run/publication.hpp"
 
 namespace joulie::core {
 namespace {
@@ -15,8 +13,8 @@ constexpr auto kSaveInterval = std::chrono::seconds(2);
 }  // namespace
 
 LiveRun::LiveRun(Scenario scenario, const std::string& out, const Registry& registry, Log& log)
-    : registry_(registry),
-      log_(log),
+    : log_(log),
+      publisher_(registry, log),
       scenario_(std::move(scenario)),
       hashes_(scenario_.inputs, registry.own_folder()),
       inputs_(hashes_, scenario_.variants.front().config),
@@ -63,7 +61,7 @@ void LiveRun::finish(bool prints) {
     simulation_.flush();
     has_rows_to_save_ = false;
     summary_.set("runs", Tree::list()).items.push_back(simulation_.finish());
-    publish_results(scenario_.resolved, std::move(summary_), registry_, log_, folder_, prints);
+    publisher_.publish(scenario_.resolved, std::move(summary_), folder_, prints);
     // The results are whole, so it is no failure that the table found its terminal closed.
     std::fflush(stdout);
     std::clearerr(stdout);

@@ -3,8 +3,7 @@
 
 #include <thread>
 
-#include "config/inputs.hpp"
-#include "results/results_folder.hpp"
+#include "run/publication.hpp"
 #include "run/simulation.hpp"
 
 namespace joulie::core {
@@ -30,8 +29,8 @@ private:
     void save_rows() noexcept;
     void save_rows_until(const std::stop_token& stop);
 
-    const Registry& registry_;
     Log& log_;
+    Publisher publisher_;
     Scenario scenario_;
     InputHashes hashes_;
     RunInputs inputs_;

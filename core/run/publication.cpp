@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <joulie/files.hpp>
+
 #include "config/checker.hpp"
 #include "config/formats.hpp"
 #include "results/runs_file.hpp"
-#include "results/shard_files.hpp"
-#include "results/summary.hpp"
 #include "run/simulation.hpp"
 
 namespace joulie::core {
@@ -91,26 +91,80 @@ std::string describe_failures(const Tree& failures) {
     return text + fmt::format("{} of the runs failed", failures.items.size());
 }
 
+/// The size and the hash of each file under `folder`, by which a shard is verified when it is merged.
+std::string checksums_of(const std::filesystem::path& folder) {
+    Tree checksums;
+    Tree& files = checksums.set("files", Tree::list());
+    for (const std::string& name : files_under(folder)) {
+        Tree& entry = files.items.emplace_back();
+        entry.set("path", name);
+        entry.set_count("bytes", std::filesystem::file_size(folder / name));
+        entry.set("xxh128", hash_of_path(folder / name));
+    }
+    return to_json(checksums, true) + "\n";
+}
+
+Tree analysis_entry(const Registry& registry) {
+    Checker checker(registry);
+    const Tree& given = registry.defaults()["analysis"];
+    Tree entry = checker.entry(given ? given : Tree::map("defaults.yaml: analysis"), kAnalysis);
+    checker.problems.raise();
+    return entry;
+}
+
 }  // namespace
 
-void publish_results(const Tree& scenario, Tree summary, const Registry& registry, Log& log, ResultsFolder& folder,
-                     bool prints) {
-    add_comparison(summary);
+Tree summary_head(const Scenario& scenario, InputHashes& hashes, const std::vector<std::string>& variants,
+                  const std::vector<uint64_t>& seeds) {
+    Tree head;
+    head.set("format", 1);
+    head.set("scenario", scenario.name);
+    head.set("host_version", JOULIE_HOST_VERSION);
+    Tree& inputs = head.set("inputs", Tree::list());
+    for (const auto& [path, hash] : hashes.all()) {
+        Tree& input = inputs.items.emplace_back();
+        input.set("path", path);
+        input.set("xxh128", hash);
+    }
+    Tree& names = head.set("variants", Tree::list());
+    for (const std::string& name : variants) names.items.push_back(Tree::of(name));
+    Tree& numbers = head.set("seeds", Tree::list());
+    for (const uint64_t seed : seeds) numbers.items.push_back(Tree::of(static_cast<double>(seed)));
+    return head;
+}
+
+Publisher::Publisher(const Registry& registry, Log& log)
+    : environment_{registry, log}, analysis_(environment_, kAnalysis, analysis_entry(registry)) {}
+
+void Publisher::analyse(Tree& summary) {
+    Tree added = Tree::map();
+    analysis_.call(analysis_->analyse, view_of(summary).data(), TreeWriter(added).raw());
+    for (const Tree& item : added.items) summary.set(item.key, item);
+}
+
+std::string Publisher::describe(const Tree& summary) {
+    const char* text = nullptr;
+    analysis_.call(analysis_->describe, view_of(summary).data(), &text);
+    return std::string(or_empty(text));
+}
+
+void Publisher::publish(const Tree& scenario, Tree summary, ResultsFolder& folder, bool prints) {
+    analyse(summary);
     const Tree& failures = summary["failures"];
     if (failures && folder.holds_results()) {
-        if (prints) fmt::print("{}", format_comparison(summary));
+        if (prints) fmt::print("{}", describe(summary));
         throw std::runtime_error(describe_failures(failures));
     }
     folder.write(kScenarioFile, how_to_repeat(scenario, summary) + to_yaml(scenario));
     folder.write(kSummaryFile, to_json(summary, true) + "\n");
     folder.write(kRunsFile, runs_csv(summary["runs"]));
     if (summary["shard"]) {
-        folder.write(kChecksumsFile, checksums_of(folder.staging()));
+        folder.write("checksums.json", checksums_of(folder.staging()));
     } else {
-        conclude_sinks(scenario, summary, registry, log, folder);
+        conclude_sinks(scenario, summary, environment_.registry, environment_.log, folder);
     }
     folder.publish();
-    if (prints) std::printf("%s\nResults are in %s\n", format_comparison(summary).c_str(), folder.path().c_str());
+    if (prints) std::printf("%s\nResults are in %s\n", describe(summary).c_str(), folder.path().c_str());
     if (failures) throw std::runtime_error(describe_failures(failures) + "; the results hold the others");
 }
 

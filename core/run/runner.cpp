@@ -48,7 +48,9 @@ public:
             finished.notify_one();
         };
         {
-            const std::vector<std::jthread> threads = start_threads(std::min(settings_.threads, tasks_.size()), work);
+            const size_t wanted =
+                settings_.threads > 0 ? settings_.threads : std::max(1U, std::thread::hardware_concurrency());
+            const std::vector<std::jthread> threads = start_threads(std::min(wanted, tasks_.size()), work);
             std::unique_lock lock(mutex);
             while (!finished.wait_for(lock, std::chrono::milliseconds(100), [&] { return done == threads.size(); })) {
                 if (pending_signal() != 0) stop_all();

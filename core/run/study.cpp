@@ -9,8 +9,6 @@
 
 #include "config/formats.hpp"
 #include "results/runs_file.hpp"
-#include "results/summary.hpp"
-#include "run/publication.hpp"
 #include "run/runner.hpp"
 #include "run/signals.hpp"
 
@@ -144,6 +142,7 @@ std::vector<uint64_t> parse_seeds(const Tree& given) {
 }
 
 void run_study(const Study& study, const std::string& out, const Registry& registry, Log& log) {
+    Publisher publisher(registry, log);
     std::deque<Task> tasks = plan(study);
     std::string default_path = ResultsFolder::default_path(study.scenario.name);
     if (study.shard.count > 0) default_path += fmt::format("-shard-{}", study.shard.index);
@@ -158,11 +157,11 @@ void run_study(const Study& study, const std::string& out, const Registry& regis
 
     const bool all_failed = std::ranges::all_of(tasks, [](const Task& task) { return bool(task.failure); });
     if (all_failed && !tasks.empty() && study.shard.count == 0) raise_failure(tasks.front());
-    publish_results(study.scenario.resolved, summary_of(study, tasks, hashes), registry, log, folder);
+    publisher.publish(study.scenario.resolved, summary_of(study, tasks, hashes), folder);
 }
 
 StudySeries::StudySeries(const std::string& out, const Registry& registry, Log& log)
-    : registry_(registry), log_(log), folder_(out, log) {}
+    : registry_(registry), log_(log), publisher_(registry, log), folder_(out, log) {}
 
 StudySeries::~StudySeries() { folder_.discard(); }
 
@@ -200,7 +199,7 @@ Tree StudySeries::run(const std::vector<Study>& studies, bool keeps_files) {
         for (Task& task : plans[i]) std::tie(task.summary, task.failure) = ended_.at(identity(task));
         Tree& summary = summaries.items.emplace_back(summary_of(studies[i], plans[i], *hashes_));
         if (keeps_files) last_ = {studies[i].scenario.resolved, summary};
-        add_comparison(summary);
+        publisher_.analyse(summary);
         Tree rows = Tree::list();
         for (const Tree& run : summary["runs"].items) rows.items.push_back(numbers_of(run));
         summary.set("rows", std::move(rows));
@@ -212,7 +211,7 @@ const std::string& StudySeries::publish(const std::string& key, Tree section) {
     auto [scenario, summary] = std::exchange(last_, {});
     if (!summary) throw std::runtime_error("the last study kept no files, so it cannot be published");
     summary.set(key, std::move(section));
-    publish_results(scenario, std::move(summary), registry_, log_, folder_, false);
+    publisher_.publish(scenario, std::move(summary), folder_, false);
     return folder_.path();
 }
 

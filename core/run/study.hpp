@@ -1,11 +1,7 @@
 // A study: every sweep point, seed and chosen variant of a scenario.
 #pragma once
 
-#include "config/inputs.hpp"
-#include "config/scenario.hpp"
-#include "plugin/log.hpp"
-#include "plugin/registry.hpp"
-#include "results/results_folder.hpp"
+#include "run/publication.hpp"
 
 namespace joulie::core {
 
@@ -18,7 +14,7 @@ struct Study {
     const Scenario& scenario;
     std::vector<std::string> variants;
     std::vector<uint64_t> seeds;
-    size_t threads = 1;
+    size_t threads = 0;  ///< 0: one for each processor.
     Shard shard = {};
     std::vector<std::string> explained_pods = {};
 };
@@ -47,6 +43,7 @@ public:
 private:
     const Registry& registry_;
     Log& log_;
+    Publisher publisher_;
     ResultsFolder folder_;
     std::optional<InputHashes> hashes_;
     std::map<std::string, std::pair<Tree, std::exception_ptr>> ended_;  ///< Each run's summary, or its failure.

@@ -8,8 +8,10 @@ from driver import ROOT
 
 # These values of cluster.speeds and scheduler.discipline are spelt as plugins are, and mean no plugin.
 NAMESAKES = {("node_factory.cpp", "catalogue"), ("keys.hpp", "kubernetes")}
+# This is the kind of an event.
+NAMESAKES |= {("lifecycle.cpp", "completion")}
 # A summary lists the runs that failed under this key.
-NAMESAKES |= {(name, "failures") for name in ("merge_command.cpp", "publication.cpp", "study.cpp")}
+NAMESAKES |= {(name, "failures") for name in ("publication.cpp", "study.cpp")}
 
 
 def sources(folder):

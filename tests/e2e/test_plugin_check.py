@@ -101,5 +101,11 @@ def test_settings_are_made_up_set_or_taken_from_a_scenario(host):
 def test_what_is_no_plugin(host):
     assert "no such file" in host.refusal("plugins", "check", "absent.so")
     assert "notes.so: cannot be loaded" in host("plugins", "check", host.write("notes.so", "text"), status=1).stderr
-    assert "not an option of plugins list" in host.refusal("plugins", "list", "--dir", "x")
+    assert "not an option of plugins list" in host.refusal("plugins", "list", "--timeout", "1")
     assert 'did you mean "check"' in host.refusal("plugins", "chek", "x.so")
+
+
+def test_an_action_that_a_plugin_adds_is_suggested_and_explained(host):
+    assert 'did you mean "new"' in host.refusal("plugins", "nwe", "policy", "mine")
+    assert "list, describe, check, new" in host.refusal("plugins")
+    assert "plugins new KIND NAME" in host("plugins", "--help").stdout

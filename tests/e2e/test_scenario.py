@@ -210,6 +210,12 @@ def test_a_missing_plugin_takes_only_its_own_ability_away(host, plugins):
         assert f"(looked in {plugins})" in host.refusal(*command)
 
 
+def test_a_study_that_could_not_be_compared_does_not_start(host, plugins):
+    (plugins / "comparison.so").unlink()
+    assert 'no analysis plugin is named "comparison"' in host.refusal("run", CASES / "queue.yaml", "--out", "out")
+    assert not (host.folder / "out").exists()
+
+
 def test_a_shared_object_that_is_no_plugin_is_refused(host):
     junk = host.write("junk/text.so", "text")
     assert f"{junk}: cannot be loaded as a plugin" in host.refusal("plugins", "list", "--plugin-path", "junk")
@@ -223,8 +229,8 @@ def test_every_command_and_plugin_explains_itself(host):
     rows = [line.split() for line in host("plugins", "list").stdout.splitlines()[1:-1]]
     for kind, name, *_ in rows:
         assert f"({kind})" in host("plugins", "describe", name).stdout
-    for command in ["run", "validate", "merge", "plugins"] + [row[1] for row in rows if row[0] == "command"]:
-        assert "--plugin-path" in host(command, "--help").stdout
+    for command in ["run", "validate", "plugins"] + [row[1] for row in rows if row[0] == "command"]:
+        assert "--plugin-path" in host(*command.replace("plugins-", "plugins ").split(), "--help").stdout
     assert "noise_pct" in host("plugins", "describe", "heuristic").stdout
 
 

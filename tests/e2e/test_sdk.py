@@ -66,6 +66,10 @@ def follow_readme(folder, prefix, kind, edit=str, **variables):
     results = runs(project / "results" / f"my-{kind}")
     if kind == "command":
         assert re.search(r"^\d+ W at 3600 s$", output, re.MULTILINE)
+    elif kind == "analysis":
+        least = min(results.values(), key=lambda run: run["energy_j"]["it"])["directory"]
+        assert summary(project / "results" / "my-analysis")["least_energy"] == least
+        assert f"Least IT energy: {least}\n" in output and "IT energy (kWh)" not in output
     else:
         assert list(results.values())[-1]["plugin_versions"][f"my-{kind}"] == "0.1.0"
     return results

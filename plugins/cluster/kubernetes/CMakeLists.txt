@@ -9,4 +9,4 @@ joulie_add_plugin(kubernetes
   SOURCES api.cpp client.cpp connection.cpp credentials.cpp kubernetes.cpp manifests.cpp node_entries.cpp nodes.cpp
           objects.cpp pods.cpp program.cpp progress.cpp tls.cpp
   LIBRARIES job-record kube-node Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::httplib
-            Threads::Threads time-zone)
+            Threads::Threads time-zone value-json)

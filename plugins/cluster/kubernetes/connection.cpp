@@ -6,6 +6,8 @@
 #include <joulie/units.hpp>
 #include <nlohmann/json.hpp>
 
+#include "lib/value-json/value_json.hpp"
+
 namespace joulie::kube {
 namespace {
 
@@ -60,16 +62,6 @@ std::string to_base64(const std::string& bytes) {
     return text;
 }
 
-nlohmann::json plain_json(Value value) {
-    if (value.is_number()) return value.as<double>();
-    if (value.raw()->type == JOULIE_BOOL) return value.as<bool>();
-    if (!value.is_list() && !value.is_map()) return value ? nlohmann::json(value.as<std::string>()) : nlohmann::json();
-    auto json = value.is_map() ? nlohmann::json::object() : nlohmann::json::array();
-    for (const Value item : value.items())
-        (value.is_map() ? json[std::string(item.key())] : json.emplace_back()) = plain_json(item);
-    return json;
-}
-
 /// The program's variable KUBERNETES_EXEC_INFO.
 std::string exec_info(Value exec, Value cluster, const Connection& connection) {
     nlohmann::json json = {{"apiVersion", exec.get<std::string>("apiVersion")}, {"kind", "ExecCredential"}};
@@ -80,7 +72,7 @@ std::string exec_info(Value exec, Value cluster, const Connection& connection) {
         if (!connection.authority.empty()) told["certificate-authority-data"] = to_base64(connection.authority);
         for (const Value extension : cluster["extensions"].items()) {
             if (extension.get<std::string>("name", "") == "client.authentication.k8s.io/exec")
-                told["config"] = plain_json(extension["extension"]);
+                told["config"] = to_json(extension["extension"]);
         }
     }
     return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

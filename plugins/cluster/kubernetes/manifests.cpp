@@ -19,7 +19,6 @@ constexpr const char* kJoulieApi = "joulie.io/v1alpha1";
 constexpr const char* kMicroTime = "%FT%T.000000Z";
 
 std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
 std::string whole(double amount) { return json_number(std::ceil(amount - 1e-6)); }
 
 /// By the wall clock, since Kubernetes and Joulie's scheduler judge freshness by it.
@@ -97,7 +96,7 @@ Json tolerations_of(const Job& job) {
 Json workload_labels(const Job& job) {
     Json json = {{"app.kubernetes.io/part-of", "joulie-sim-workload"}};
     for (const JobMark& mark : kJobMarks) {
-        const std::string text = or_empty(job.*mark.field);
+        const std::string_view text = or_empty(job.*mark.field);
         if (mark.label != nullptr && !text.empty()) json[mark.label] = plain(lower_case(text), "-", 63);
     }
     return json;
@@ -175,7 +174,7 @@ std::string pod_manifest(const PodOptions& options, const Job& job, const Pod& p
     spec["nodeSelector"]["type"] = "kwok";
     spec["tolerations"] = tolerations_of(job);
     spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"] =
-        selector_terms(options.node_selector, or_empty(job.node_selector));
+        selector_terms(options.node_selector, std::string(or_empty(job.node_selector)));
     return dumped(json);
 }
 

@@ -1,9 +1,7 @@
 #include "calibration.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
-#include <fstream>
+#include <joulie/files.hpp>
 #include <utility>
 
 #include "lib/job-record/record_writer.hpp"
@@ -168,15 +166,7 @@ std::string report_json(const Calibration& calibration) {
 
 void write_catalogue(const hardware::Catalogue& parts, const std::string& path, const Host& host) {
     require_replaceable(parts, path, host);
-    const std::string staged = path + "." + std::to_string(getpid()) + ".partial";
-    std::ofstream file(staged);
-    if (!file) throw InputError(path + ": cannot write it: " + std::generic_category().message(errno));
-    file << kSignature << "\nversion: 1\n" << yaml(parts);
-    file.close();
-    if (file && std::rename(staged.c_str(), path.c_str()) == 0) return;
-    const std::string cause = std::generic_category().message(errno);
-    std::remove(staged.c_str());
-    throw std::runtime_error(path + ": cannot write it: " + cause);
+    replace_file(path, std::string(kSignature) + "\nversion: 1\n" + yaml(parts));
 }
 
 }  // namespace joulie::calibrate

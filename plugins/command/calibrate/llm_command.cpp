@@ -1,9 +1,7 @@
 #include "llm_command.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
-#include <fstream>
+#include <joulie/files.hpp>
 #include <joulie/format.hpp>
 #include <map>
 #include <set>
@@ -122,16 +120,9 @@ void require_replaceable(const std::vector<llm::ServingProfile>& profiles, const
 /// The file appears whole or not at all.
 void write_profiles(const std::vector<llm::ServingProfile>& profiles, const std::string& source,
                     const std::string& path) {
-    const std::string staged = path + "." + std::to_string(getpid()) + ".partial";
-    std::ofstream file(staged);
-    if (!file) throw InputError(path + ": cannot write it: " + std::generic_category().message(errno));
-    file << kSignature << "\nversion: 1\nsource: " << json_string(source) << "\nprofiles:\n";
-    for (const llm::ServingProfile& profile : profiles) file << "  - " << text_of(profile) << "\n";
-    file.close();
-    if (file && std::rename(staged.c_str(), path.c_str()) == 0) return;
-    const std::string cause = std::generic_category().message(errno);
-    std::remove(staged.c_str());
-    throw std::runtime_error(path + ": cannot write it: " + cause);
+    std::string text = std::string(kSignature) + "\nversion: 1\nsource: " + json_string(source) + "\nprofiles:\n";
+    for (const llm::ServingProfile& profile : profiles) text += "  - " + text_of(profile) + "\n";
+    replace_file(path, text);
 }
 
 std::string json_report(const std::vector<llm::ServingProfile>& profiles, const MeanError& energy,

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <fstream>
+#include <joulie/files.hpp>
 
 namespace joulie::calibrate {
 namespace {
@@ -18,14 +18,7 @@ fs::path class_file_of(fs::path out) { return out.replace_extension(".classes.ya
 bool comes_from_inventory(const NodeType& type) { return type.entries.empty(); }
 
 void write_whole(const fs::path& path, const std::string& text) {
-    const std::string staged = fmt::format("{}.{}.partial", path.string(), getpid());
-    std::ofstream file(staged);
-    file << kSignature << "\n" << text;
-    file.close();
-    if (file && std::rename(staged.c_str(), path.c_str()) == 0) return;
-    const std::string cause = std::generic_category().message(errno);
-    std::remove(staged.c_str());
-    throw std::runtime_error(path.string() + ": cannot write it: " + cause);
+    replace_file(path, fmt::format("{}\n{}", kSignature, text));
 }
 
 bool is_ours(const fs::path& path) {

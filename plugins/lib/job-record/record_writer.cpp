@@ -46,8 +46,6 @@ private:
     std::string text_;
 };
 
-std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
-
 std::string memory_text(double bytes) {
     for (const auto& [unit, suffix] : {std::pair{0x1p30, "Gi"}, std::pair{0x1p20, "Mi"}}) {
         if (std::fmod(bytes, unit) == 0) return json_number(bytes / unit) + suffix;

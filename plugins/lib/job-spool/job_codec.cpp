@@ -33,8 +33,6 @@ void each_number(Visit visit) {
 
 constexpr uint64_t text_bit(size_t index) { return uint64_t{1} << (std::tuple_size_v<decltype(kNumbers)> + index); }
 
-std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
-
 }  // namespace
 
 size_t JobCodec::encode(const Job& job, std::vector<char>& bytes, size_t offset) {

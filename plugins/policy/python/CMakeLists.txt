@@ -1,1 +1,1 @@
-joulie_add_plugin(python SOURCES python.cpp interpreter.cpp LIBRARIES cluster-queries DATA python_policy.py)
+joulie_add_plugin(python SOURCES python.cpp interpreter.cpp LIBRARIES cluster-queries value-json DATA python_policy.py)

@@ -1,12 +1,11 @@
 // A policy that is written in Python. See docs/reference/python.md.
 
-#include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <joulie/policy.hpp>
 
 #include "interpreter.hpp"
 #include "lib/cluster-queries/queries.hpp"
+#include "lib/value-json/value_json.hpp"
 
 namespace {
 
@@ -14,32 +13,6 @@ using joulie::Value;
 
 // The first byte of a message from Python.
 constexpr char kQuery = 'Q', kDone = 'D', kBadInput = 'I';
-
-std::string json_text(std::string_view text) {
-    std::string json = "\"";
-    for (const unsigned char c : text) {
-        std::array<char, 8> escaped{static_cast<char>(c)};
-        if (c < ' ' || c == '"' || c == '\\') std::snprintf(escaped.data(), escaped.size(), "\\u%04x", c);
-        json += escaped.data();
-    }
-    return json + '"';
-}
-
-std::string json_of(Value value) {
-    const joulie_value& raw = *value.raw();
-    if (!value) return "null";
-    if (raw.type == JOULIE_BOOL) return raw.number != 0 ? "true" : "false";
-    if (raw.type == JOULIE_STRING) return json_text(raw.text);
-    if (value.is_number()) {
-        std::array<char, 32> digits{};
-        std::snprintf(digits.data(), digits.size(), "%.17g", raw.number);
-        return digits.data();
-    }
-    std::string items;
-    for (const Value item : value.items())
-        items += (items.empty() ? "" : ",") + (value.is_map() ? json_text(item.key()) + ":" : "") + json_of(item);
-    return value.is_map() ? "{" + items + "}" : "[" + items + "]";
-}
 
 std::vector<std::string> command_of(const joulie::Settings& settings) {
     const char* variable = std::getenv("JOULIE_PYTHON");
@@ -62,7 +35,7 @@ public:
     }
 
     explicit PythonPolicy(const joulie::Settings& settings) : host_(settings.host()), python_(command_of(settings)) {
-        call(R"({"path":)" + json_of(settings["path"]) + R"(,"settings":)" + json_of(settings["settings"]) +
+        call(R"({"path":)" + to_json_text(settings["path"]) + R"(,"settings":)" + to_json_text(settings["settings"]) +
              R"(,"seed":)" + std::to_string(host_.random_seed("python")) + "}");
     }
 

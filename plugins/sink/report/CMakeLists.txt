@@ -22,4 +22,4 @@ configure_file(assets.cpp.in assets.cpp @ONLY)
 joulie_add_plugin(report
   SOURCES answer.cpp charts.cpp grid_view.cpp limits.cpp page.cpp plugin_views.cpp report.cpp search_view.cpp
     study.cpp tables.cpp "${CMAKE_CURRENT_BINARY_DIR}/assets.cpp"
-  LIBRARIES csv-file table fmt::fmt)
+  LIBRARIES csv-file summary table fmt::fmt)

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <joulie/command.hpp>
+#include <joulie/files.hpp>
 #include <joulie/sink.hpp>
 #include <optional>
 
@@ -81,12 +80,7 @@ public:
     }
 
     void conclude(const std::string& directory) override {
-        const std::string html = page(Study(host_, directory));
-        const std::string path = fs::path(directory) / kReport;
-        std::ofstream file(path, std::ios::binary);
-        file << html;
-        file.close();
-        if (!file) throw std::runtime_error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+        write_file(fs::path(directory) / kReport, page(Study(host_, directory)));
     }
 
 private:

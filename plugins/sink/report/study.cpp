@@ -8,19 +8,8 @@
 namespace joulie::report {
 namespace {
 
-Value value_at(Value value, std::string_view path) {
-    for (size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
-        end = std::min(path.find('.', begin), path.size());
-        value = value[path.substr(begin, end - begin)];
-    }
-    return value;
-}
-
-/// A class with no jobs has 0 for its wait and slowdown, which are not measurements.
-bool is_of_empty_class(Value run, std::string_view path) {
-    if (!path.starts_with("classes.") || path.ends_with(".jobs")) return false;
-    return value_at(run, path.substr(0, path.rfind('.'))).get<double>("jobs", 0) == 0;
-}
+using summary::is_of_empty_class;
+using summary::value_at;
 
 std::string settings_of(Value sweep) {
     std::string text;

@@ -7,11 +7,12 @@
 #include <tuple>
 #include <vector>
 
+#include "lib/summary/summary.hpp"
+
 namespace joulie::report {
 
 inline constexpr double kJoulesPerKwh = 3.6e6;
-/// Beyond this, two energies are not like for like. The printed comparison warns at the same figure.
-inline constexpr double kWorkTolerancePct = 1;
+using summary::kWorkTolerancePct;
 
 /// A change from the baseline, in percent. The interval is NaN with one seed.
 struct Change {
@@ -20,8 +21,7 @@ struct Change {
     double high = NAN;
 
     bool within_noise() const { return low <= 0 && high >= 0; }
-    /// An interval this wide shows neither that there is a change nor that there is none. The printed table agrees.
-    bool is_unknown() const { return within_noise() && high - pct > 5; }
+    bool is_unknown() const { return within_noise() && high - pct > summary::kMaxTellingMarginPct; }
 };
 
 /// A kind of work, such as "GPU work in services", and how much more of it was done than in the baseline.

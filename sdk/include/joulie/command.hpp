@@ -54,6 +54,12 @@ private:
     void* instance_;
 };
 
+/// Results that a command puts together itself.
+struct OpenResults {
+    std::string staging;
+    Writer summary;
+};
+
 class CommandHost {
 public:
     explicit CommandHost(const joulie_command_host* host) : host_(host) {}
@@ -75,22 +81,34 @@ public:
         call(host_->add_result, host_->context, folder.c_str(), name.c_str(), bytes.data(), uint64_t{bytes.size()});
     }
 
-    Value resolve_study(const StudyRequest& request) const { return ask(with_studies().resolve_study, request); }
+    Value resolve_study(const StudyRequest& request) const { return ask(recent().resolve_study, request); }
     /// A summary for each point. They live until the next call.
-    std::vector<Value> run_study(const StudyRequest& request) const {
-        return ask(with_studies().run_study, request).items();
-    }
+    std::vector<Value> run_study(const StudyRequest& request) const { return ask(recent().run_study, request).items(); }
     /// Gives the results folder.
     std::string publish_study(const std::string& json) const {
         const char* folder = nullptr;
-        call(with_studies().publish_study, host_->context, json.c_str(), &folder);
+        call(recent().publish_study, host_->context, json.c_str(), &folder);
         return folder;
     }
 
+    Value describe(const std::string& topic) const {
+        const joulie_value* description = nullptr;
+        call(recent().describe, host_->context, topic.c_str(), &description);
+        return Value(description);
+    }
+
+    OpenResults open_results(const std::string& out) const {
+        const char* staging = nullptr;
+        const joulie_writer* summary = nullptr;
+        call(recent().open_results, host_->context, out.c_str(), &staging, &summary);
+        return {staging, Writer(summary)};
+    }
+    void publish_results(Value scenario) const { call(recent().publish_results, host_->context, scenario.raw()); }
+
 private:
-    const joulie_command_host& with_studies() const {
-        if (JOULIE_HAS(joulie_command_host, host_, publish_study)) return *host_;
-        throw std::runtime_error("this host cannot run a study for a command; upgrade it");
+    const joulie_command_host& recent() const {
+        if (JOULIE_HAS(joulie_command_host, host_, publish_results)) return *host_;
+        throw std::runtime_error("this host is too old for the command; upgrade it");
     }
 
     Value ask(decltype(joulie_command_host::run_study) function, const StudyRequest& request) const {
@@ -149,11 +167,7 @@ public:
         table.usage = T::kUsage;
         table.run = [](void* instance, const joulie_command_host* host, const char* const* arguments,
                        const joulie_error* error) {
-            return guard(error, [&] {
-                std::vector<std::string> words;
-                for (const char* const* word = arguments; *word != nullptr; ++word) words.emplace_back(*word);
-                detail::self<T>(instance).run(CommandHost(host), words);
-            });
+            return guard(error, [&] { detail::self<T>(instance).run(CommandHost(host), strings_of(arguments)); });
         };
         return table;
     }

@@ -3,6 +3,8 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "c/base.h"
 
@@ -51,6 +53,16 @@ constexpr Struct sized() {
     Struct result{};
     result.size = sizeof(Struct);
     return result;
+}
+
+/// A string of the C interface that may be null.
+inline std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+/// A list of the C interface, which ends in null and may itself be null.
+inline std::vector<std::string> strings_of(const char* const* list) {
+    std::vector<std::string> strings;
+    for (; list != nullptr && *list != nullptr; ++list) strings.emplace_back(*list);
+    return strings;
 }
 
 }  // namespace joulie

@@ -30,12 +30,7 @@ public:
     explicit Host(const joulie_host* host) : host_(host) {}
 
     std::string plugin_dir() const { return host_->plugin_dir; }
-    std::vector<std::string> plugin_path() const {
-        std::vector<std::string> folders;
-        for (const char* const* folder = host_->plugin_path; *folder != nullptr; ++folder)
-            folders.emplace_back(*folder);
-        return folders;
-    }
+    std::vector<std::string> plugin_path() const { return strings_of(host_->plugin_path); }
     double start_unix_s() const { return host_->start_unix_s; }
     Duration duration() const { return host_->duration; }
     uint64_t random_seed(const char* purpose) const { return host_->random_seed(host_->context, purpose); }

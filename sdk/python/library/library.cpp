@@ -8,34 +8,20 @@
 #include "run/live_run.hpp"
 
 namespace joulie::core {
-namespace {
-
-std::vector<std::string> strings_in(const char* const* list) {
-    std::vector<std::string> strings;
-    for (; *list != nullptr; ++list) strings.emplace_back(*list);
-    return strings;
-}
-
-}  // namespace
 
 /// Keeps the plugins loaded from one run to the next.
 class SteppedRun {
 public:
     SteppedRun(const char* const* plugin_path, const char* log_level)
-        : log_(log_level), registry_(strings_in(plugin_path)) {}
+        : log_(log_level), registry_(strings_of(plugin_path)) {}
     SteppedRun(const SteppedRun&) = delete;
     SteppedRun& operator=(const SteppedRun&) = delete;
     ~SteppedRun() { discard(); }
 
     void start(const char* file, const char* const* sets, const char* variant, const char* out) {
-        Tree tree = read_scenario(file, strings_in(sets), registry_);
+        Tree tree = read_scenario(file, strings_of(sets), registry_);
         if (tree["sweep"]) tree["sweep"].fail("a simulation takes no sweep; leave it out with set={\"sweep\": None}");
-        const Scenario whole = resolve_scenario(std::move(tree), registry_);
-        const Variant& chosen = variant != nullptr ? whole.variant(variant) : whole.variants.front();
-        Tree config = chosen.config;
-        config.set("variants", Tree::map()).set(chosen.name, Tree::map());
-        Scenario alone = resolve_scenario(std::move(config), registry_);
-        alone.variants.front().baseline = chosen.baseline;
+        Scenario alone = resolve_scenario(std::move(tree), registry_).alone(variant, {}, registry_);
         discard();
         const Tree& duration = alone.variants.front().config["duration"];
         duration_ = duration ? duration.duration() : kNever;

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "config/files.hpp"
+#include <joulie/files.hpp>
 
 namespace joulie::core {
 namespace {

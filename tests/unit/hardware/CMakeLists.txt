@@ -1,1 +1,1 @@
-joulie_add_test(hardware SOURCES power_test.cpp LIBRARIES hardware-model)
+joulie_add_test(hardware SOURCES power_laws_test.cpp power_test.cpp LIBRARIES hardware-model)

@@ -69,6 +69,19 @@ typedef struct joulie_command_host {
     /* Publishes the last study, which must have had no `points`, and prints nothing. Its summary gains `json` under
      * the command's name. Gives the folder. */
     joulie_status (*publish_study)(void* context, const char* json, const char** folder, const joulie_error* error);
+
+    /* What the host knows of "kinds", "scenario", "plugins", "parts" or "prefix". It lives until `run` returns. */
+    joulie_status (*describe)(void* context, const char* topic, const joulie_value** description,
+                              const joulie_error* error);
+
+    /* Begins results for the folder `out` from runs that have been played already. The runs' folders go into `staging`.
+     * The keys of summary.json go into `summary`, up to its `runs` and `failures`. Both live until they are published.
+     */
+    joulie_status (*open_results)(void* context, const char* out, const char** staging, const joulie_writer** summary,
+                                  const joulie_error* error);
+    /* Ends them as the command `run` does: compares the runs, publishes all, and prints the table. `scenario` is a
+     * resolved one, such as a results folder holds. */
+    joulie_status (*publish_results)(void* context, const joulie_value* scenario, const joulie_error* error);
 } joulie_command_host;
 
 typedef struct joulie_command {

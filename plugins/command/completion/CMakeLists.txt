@@ -1,0 +1,1 @@
+joulie_add_plugin(completion SOURCES completion.cpp)

@@ -1,0 +1,1 @@
+joulie_add_plugin(schema SOURCES schema.cpp LIBRARIES value-json)

@@ -1,0 +1,3 @@
+
+# It lies beside the plugin, so that the host asks this analysis whenever the folder is on its plugin path.
+configure_file(defaults.yaml defaults.yaml COPYONLY)

@@ -1,0 +1,4 @@
+
+variants:
+  spread: {scorers: [least-allocated]}
+  packed: {scorers: [most-allocated], policies: [idle-sleep]}
