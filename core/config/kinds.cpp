@@ -46,7 +46,8 @@ const Kind kPolicy{"policy", JOULIE_POLICY_ID, UP_TO(policy, power_changed),
 const Kind kClassifier{"classifier", JOULIE_CLASSIFIER_ID, UP_TO(classifier, classify),
     {REQUIRED(classifier, classify)}};
 const Kind kScorer{"scorer", JOULIE_SCORER_ID, UP_TO(scorer, explain),
-    {HOOK(scorer, filter), REQUIRED(scorer, score), HOOK(scorer, explain), HOOK(scorer, choose_gpus)}};
+    {HOOK(scorer, filter), REQUIRED(scorer, score), HOOK(scorer, explain), HOOK(scorer, choose_gpus),
+     HOOK(scorer, find_best)}};
 const Kind kSource{"source", JOULIE_SOURCE_ID, UP_TO(source, skipped), {REQUIRED(source, next)}};
 const Kind kInventory{"inventory", JOULIE_INVENTORY_ID, UP_TO(inventory, nodes), {REQUIRED(inventory, nodes)}};
 const Kind kFacility{"facility", JOULIE_FACILITY_ID, UP_TO(facility, step), {REQUIRED(facility, step)}};

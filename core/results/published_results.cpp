@@ -232,7 +232,7 @@ void PublishedResults::drop_earlier() const {
     discard_work();
     const bool kept = is_live() && is_there(fs::path(aside_) / kSummaryFile);
     const Names earlier = listed_in(aside_);
-    for (const fs::path file : files_under(aside_)) {
+    for (const fs::path file : files_under(aside_, kWorkFolder)) {
         if (file == kManifest) continue;
         if (earlier.contains(file) || is_there(path_ / file)) {
             if (!kept) fs::remove(aside_ / file);

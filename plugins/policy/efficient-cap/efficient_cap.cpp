@@ -2,12 +2,13 @@
 #include <bit>
 #include <cmath>
 #include <joulie/policy.hpp>
-#include <map>
+#include <optional>
+#include <vector>
 
 namespace {
 
 /// Caps are worked out once for each whole percent of utilisation.
-constexpr double kLoadSteps = 100;
+constexpr int kLoadSteps = 100;
 constexpr int kCapSteps = 200;
 
 /// The cap with the least energy for each unit of work, among those that keep `least_speed`.
@@ -49,7 +50,7 @@ public:
 
     explicit EfficientCap(const joulie::Settings& settings)
         : least_speed_{1 - settings.get<double>("standard_loss_pct") / 100,
-                       1 - settings.get<double>("performance_loss_pct") / 100} {}
+                       1 - settings.get<double>("performance_loss_pct") / 100, 0} {}
 
     void reconcile(const joulie::Cluster& /*cluster*/, joulie::Plan& plan) override { plan.call_at(joulie::kNever); }
 
@@ -66,36 +67,48 @@ private:
     static bool is_fraction(const joulie::Pod& pod) { return pod.gpus > 0 && pod.gpus < 1; }
 
     void cap_gpus_of(const joulie::Pod& pod, joulie::Node node, joulie::Plan& plan) {
-        if (!node.has(JOULIE_HAS_GPU_CAP)) return;
+        if (pod.gpu_mask == 0 || type_of(node) == joulie::kNone) return;
         for (uint64_t mask = pod.gpu_mask; mask != 0; mask &= mask - 1) {
             const auto gpu = static_cast<uint32_t>(std::countr_zero(mask));
-            const double least_speed =
-                is_fraction(pod) ? least_speed_of_sharers(node, gpu) : least_speed_.at(pod.workload_class);
-            const double load = node.gpu_state(gpu).utilization;
-            plan.cap_gpu(node, gpu, cap_w(node, load, least_speed), "least energy for each unit of work");
+            const size_t limit = is_fraction(pod) ? strictest_of_sharers(node, gpu) : pod.workload_class;
+            plan.cap_gpu(node, gpu, cap_w(node, node.gpu_utilization(gpu), limit),
+                         "least energy for each unit of work");
         }
     }
 
-    double least_speed_of_sharers(joulie::Node node, uint32_t gpu) const {
-        double least_speed = 0;
+    size_t strictest_of_sharers(joulie::Node node, uint32_t gpu) const {
+        size_t limit = kNoPod;
         for (uint32_t position = 0; position < node.pod_count(); ++position) {
             const joulie::Pod& pod = node.pod(position);
             if ((pod.gpu_mask >> gpu & 1) == 0) continue;
-            least_speed = std::max(least_speed, least_speed_.at(pod.workload_class));
+            if (least_speed_.at(pod.workload_class) > least_speed_[limit]) limit = pod.workload_class;
         }
-        return least_speed;
+        return limit;
     }
 
-    double cap_w(joulie::Node node, double load, double least_speed) {
+    /// Gives `kNone` for a node that takes no GPU cap. A node's own record is large, and seldom in the CPU's cache.
+    uint32_t type_of(joulie::Node node) {
+        if (node.index() >= types_.size()) types_.resize(node.index() + 1);
+        std::optional<uint32_t>& type = types_[node.index()];
+        if (type) return *type;
+        caps_w_.resize(std::max<size_t>(caps_w_.size(), node.info().type + 1));
+        return type.emplace(node.has(JOULIE_HAS_GPU_CAP) ? node.info().type : joulie::kNone);
+    }
+
+    /// `limit` is an index into `least_speed_`.
+    double cap_w(joulie::Node node, double load, size_t limit) {
         // Rounded up, since a cap that suits a lighter load would cost more speed than is allowed.
-        const double steps = std::min(std::ceil(load * kLoadSteps - 1e-4), kLoadSteps);
-        const auto [known, is_new] = caps_w_.try_emplace({node.info().type, steps, least_speed});
-        if (is_new) known->second = best_cap_w(node, steps / kLoadSteps, least_speed);
-        return known->second;
+        const double steps = std::min(std::ceil(load * kLoadSteps - 1e-4), double{kLoadSteps});
+        double& known = caps_w_[type_of(node)].at(limit).at(static_cast<size_t>(steps));
+        if (known == 0) known = best_cap_w(node, steps / kLoadSteps, least_speed_[limit]);
+        return known;
     }
 
-    std::array<double, 2> least_speed_;  // by class
-    std::map<std::tuple<uint32_t, double, double>, double> caps_w_;
+    static constexpr size_t kNoPod = 2;
+    std::array<double, 3> least_speed_;           // by class, and then for a GPU with no pod
+    std::vector<std::optional<uint32_t>> types_;  // by node
+    /// By node type, limit and load. A cap is 0 until it is worked out.
+    std::vector<std::array<std::array<double, kLoadSteps + 1>, 3>> caps_w_;
 };
 
 }  // namespace
