@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "plugin/environment.hpp"
-#include "plugin/hooks.hpp"
 
 namespace joulie::core {
 
