@@ -69,6 +69,15 @@ def test_a_refused_job_waits_and_blocks_no_other(host, settings):
     assert event["job_id"] == "waits" and "full: site is short by 100 W" in event["detail"]
 
 
+def test_power_that_comes_free_opens_the_nodes_of_every_rack_again(host):
+    # Each of the 13 racks has power for three of its ten nodes to run at full, and the site for 30 in all.
+    racks = {f"r{rack}": (1750 + 3 * 225, [f"n-{10 * rack + i}" for i in range(10)]) for rack in range(13)}
+    feeds = {"site": (130 * 175 + 30 * 225, list(racks))} | racks
+    results = host.run(scenario(host, [whole(f"j{i}") for i in range(90)], feeds, replicas=130, strict=True))
+    assert sorted(column(results, "start_s").values()) == [0] * 30 + [100] * 30 + [200] * 30
+    assert summary(results)["excursions"]["count"] == 0
+
+
 def test_a_job_that_can_never_have_its_power_stays_pending(host):
     results = simulate(host, [whole("greedy"), whole("modest", powerPolicy="mid")], 500, strict=True)
     assert results.run()["jobs"]["pending"] == summary(results)["waiting"]["never_started"] == 1

@@ -120,6 +120,7 @@ double Ledger::room_at_roots_w() const {
 
 void Ledger::rewire(Wiring wiring) {
     wiring_ = std::move(wiring);
+    ++version_;
     count_static_loads();
     for (const Index node : topology_.nodes) set(node, std::exchange(node_w_[node], 0));
 }
@@ -128,6 +129,7 @@ void Ledger::set_limit(Index entity, double limit_w, double reserve) {
     const double cooling_limit_w = topology_.entities[entity].cooling_limit_w;
     accounts_[entity].is_cooling = cooling_limit_w < limit_w;
     accounts_[entity].limit_w = std::min(limit_w, cooling_limit_w) * (1 - reserve);
+    ++version_;
 }
 
 void Ledger::try_adding(std::span<const Hop> route, double from_w, double to_w) const {

@@ -90,6 +90,7 @@ public:
     template <class Visit>
     void set(Index node, double power_w, Visit visit) {
         const double before_w = std::exchange(node_w_[node], power_w);
+        ++version_;
         for (const Hop hop : wiring_.route(node)) {
             accounts_[hop.entity].total_w += carried_w(power_w, hop.weight) - carried_w(before_w, hop.weight);
             visit(hop.entity);
@@ -99,8 +100,13 @@ public:
     /// Replaces the electrical limit, and keeps `reserve`, a share of both limits, out of reach.
     void set_limit(Index entity, double limit_w, double reserve = 0);
     /// The entity may carry any load from now on.
-    void lift_limit(Index entity) { accounts_[entity].limit_w = kUnlimited; }
+    void lift_limit(Index entity) {
+        accounts_[entity].limit_w = kUnlimited;
+        ++version_;
+    }
 
+    /// It changes whenever the room of any node may have.
+    uint64_t version() const { return version_; }
     const Wiring& wiring() const { return wiring_; }
     const std::vector<Index>& roots() const { return roots_; }
     double node_w(Index node) const { return node_w_[node]; }
@@ -154,6 +160,7 @@ private:
     std::vector<Account> accounts_;
     std::vector<uint8_t> is_metered_;
     std::vector<Index> roots_;
+    uint64_t version_ = 0;
     mutable std::vector<Index> on_trial_;
 };
 

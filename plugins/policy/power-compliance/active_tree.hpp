@@ -30,8 +30,7 @@ struct ActiveTree {
           measured(dynamic_cast<MeasuredBudget*>(budget.get())),
           admission(site, *budget,
                     {default_policy == kNone ? site.tree().node_defaults() : default_policy,
-                     settings.get<bool>("strict"), is_measured},
-                    cluster.size()),
+                     settings.get<bool>("strict"), is_measured}),
           groups(*budget, is_measured),
           monitor(site.tree().topology(), settings.host()),
           draws(site, monitor, cluster.size()) {}

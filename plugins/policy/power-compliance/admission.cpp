@@ -1,6 +1,6 @@
 #include "admission.hpp"
 
-#include <cstring>
+#include <cmath>
 
 namespace joulie::power {
 namespace {
@@ -11,34 +11,27 @@ double share_of(Node node, const Pod& pod) {
            (node.cpu_max_w() + node.gpu_count() * node.gpu_max_w());
 }
 
-/// Visits each position at which both masks are set, and skips the rest eight at a time.
-template <class Visit>
-void where_both(const uint8_t* a, const uint8_t* b, uint32_t count, Visit visit) {
-    for (uint32_t first = 0; first < count; first += 8) {
-        if (first + 8 <= count) {
-            uint64_t word_a = 0;
-            uint64_t word_b = 0;
-            std::memcpy(&word_a, a + first, 8);
-            std::memcpy(&word_b, b + first, 8);
-            if ((word_a & word_b) == 0) continue;
-        }
-        for (uint32_t i = first; i < std::min(first + 8, count); ++i) {
-            if ((a[i] & b[i]) != 0) visit(i);
-        }
-    }
+/// Clears the nodes that are not open, and gives the position of the first that was feasible, or `kNone`.
+JOULIE_VECTORISED uint32_t clear_closed(uint8_t* __restrict feasible, const uint8_t* __restrict open, uint32_t count) {
+    uint8_t any = 0;
+    for (uint32_t i = 0; i < count; ++i) any |= static_cast<uint8_t>(feasible[i] & ~open[i]);
+    if (any == 0) return kNone;
+    uint32_t first = 0;
+    while (feasible[first] <= open[first]) ++first;
+    for (uint32_t i = 0; i < count; ++i) feasible[i] &= open[i];
+    return first;
 }
 
 }  // namespace
 
-Admission::Admission(const Site& site, const Budget& budget, Rules rules, uint32_t cluster_size)
+Admission::Admission(const Site& site, const Budget& budget, Rules rules)
     : site_(site),
       tree_(site.tree()),
       budget_(budget),
       rules_(rules),
-
-      is_empty_(cluster_size, 1),
       lowest_rungs_(tree_.fleet().kinds.size() * tree_.node_defaults()),
-      never_needs_power_(tree_.node_defaults() + 1) {
+      never_needs_power_(tree_.node_defaults() + 1),
+      ample_w_(never_needs_power_.size()) {
     request_.strict = rules.strict;
 }
 
@@ -51,16 +44,62 @@ Index Admission::requested_policy(const char* name, const char* job_id) const {
 
 uint32_t Admission::filter(const Cluster& cluster, const Pod& pod, const Candidates& candidates) {
     const Index policy = requested_policy(pod);
-    if (candidates.first >= is_empty_.size() || (joining_is_free() && never_needs_power(policy))) return kNone;
-    const uint32_t count = std::min(candidates.count, static_cast<uint32_t>(is_empty_.size()) - candidates.first);
-    const uint8_t* in_doubt = joining_is_free() ? is_empty_.data() + candidates.first : candidates.feasible;
+    if (rules_.measured) return filter_by_draw(cluster, pod, policy, candidates);
+    if (candidates.first >= site_.cluster_size() || (joining_is_free() && never_needs_power(policy))) return kNone;
+    const uint32_t count = std::min(candidates.count, site_.cluster_size() - candidates.first);
+    const uint8_t* open = open_nodes(policy).marks(site_, budget_.ledger(), candidates.first, count);
+    const uint32_t closed = clear_closed(candidates.feasible, open, count);
+    return closed == kNone ? kNone : candidates.first + closed;
+}
+
+uint32_t Admission::filter_by_draw(const Cluster& cluster, const Pod& pod, Index policy, const Candidates& candidates) {
+    const auto fits = [&](uint32_t cluster_node, double room_w) {
+        const Index node = site_.node_of(cluster_node);
+        const Index least = least_policy(node, policy);
+        if (least == kNone) return false;
+        const Claim claim{node, share_of(cluster.node(cluster_node), pod)};
+        return budget_.counted_w(claim, least) - budget_.ledger().node_w(node) <= room_w;
+    };
+    const double enough_w = ample_w(policy);
     uint32_t cleared = kNone;
-    where_both(candidates.feasible, in_doubt, count, [&](uint32_t i) {
-        if (fits(cluster, pod, policy, candidates.first + i)) return;
-        candidates.feasible[i] = 0;
-        cleared = std::min(cleared, candidates.first + i);
-    });
+    site_.each_circuit(candidates.first, candidates.first + candidates.count,
+                       [&](uint32_t from, uint32_t to, Index node) {
+                           const double room_w = budget_.ledger().room_w(node);
+                           if (room_w > enough_w) return;
+                           for (uint32_t index = from; index < to; ++index) {
+                               uint8_t& feasible = candidates.feasible[index - candidates.first];
+                               if (feasible == 0 || fits(index, room_w)) continue;
+                               feasible = 0;
+                               cleared = std::min(cleared, index);
+                           }
+                       });
     return cleared;
+}
+
+/// No node counts at more than the demand of its policy. A strict request can be refused whatever the room.
+double Admission::ample_w(Index policy) {
+    std::optional<double>& most_w = ample_w_[policy];
+    if (most_w) return *most_w;
+    most_w = rules_.strict ? kUnlimited : 0;
+    for (const Index node : tree_.topology().nodes) {
+        for (Index other = 0; other <= tree_.node_defaults(); ++other) {
+            const double demand_w = tree_.demand_w(node, other);
+            if (other == policy || demand_w != kUnlimited) most_w = std::max(*most_w, demand_w);
+        }
+    }
+    return *most_w;
+}
+
+OpenNodes& Admission::open_nodes(Index policy) {
+    const auto [found, is_new] = open_nodes_.try_emplace(policy, site_.cluster_size());
+    if (!is_new) return found->second;
+    for (const Index node : tree_.topology().nodes)
+        found->second.set_extra(site_.cluster_node_of(node), extra_w(node, policy));
+    return found->second;
+}
+
+void Admission::policy_changed(Index node) {
+    for (auto& [policy, open] : open_nodes_) open.set_extra(site_.cluster_node_of(node), extra_w(node, policy));
 }
 
 std::string Admission::why_filtered(const Cluster& cluster, Pod pod, uint32_t cluster_node) {
@@ -69,16 +108,18 @@ std::string Admission::why_filtered(const Cluster& cluster, Pod pod, uint32_t cl
     return refusal(request(cluster, {&placed, 1}));
 }
 
-bool Admission::fits(const Cluster& cluster, const Pod& pod, Index policy, uint32_t cluster_node) {
-    const Index node = site_.node_of(cluster_node);
-    if (node == kNone) return true;
-    if (rules_.strict && gets_less_than(node, policy)) return false;
+Index Admission::least_policy(Index node, Index policy) {
+    if (rules_.strict && gets_less_than(node, policy)) return kNone;
     const Index rung = budget_.is_grouped(node) ? budget_.policy_of(node)
                        : rules_.strict          ? policy
                                                 : lowest_rung(node, policy);
-    if (tree_.demand_w(node, rung) == kUnlimited) return false;
-    const Claim claim{node, rules_.measured ? share_of(cluster.node(cluster_node), pod) : 0};
-    return budget_.counted_w(claim, rung) - budget_.ledger().node_w(node) <= budget_.ledger().room_w(node);
+    return tree_.demand_w(node, rung) == kUnlimited ? kNone : rung;
+}
+
+double Admission::extra_w(Index node, Index policy) {
+    if (joining_is_free() && budget_.is_grouped(node)) return -kUnlimited;
+    const Index least = least_policy(node, policy);
+    return least == kNone ? std::nan("") : budget_.counted_w({node}, least) - budget_.ledger().node_w(node);
 }
 
 bool Admission::gets_less_than(Index node, Index policy) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/power-tree/budget.hpp"
-#include "site.hpp"
+#include "open_nodes.hpp"
 
 namespace joulie::power {
 
@@ -14,7 +14,7 @@ public:
         bool measured;
     };
 
-    Admission(const Site& site, const Budget& budget, Rules rules, uint32_t cluster_size);
+    Admission(const Site& site, const Budget& budget, Rules rules);
 
     /// Refuses the name of a policy that the topology lacks.
     Index requested_policy(const char* name, const char* job_id) const;
@@ -40,10 +40,11 @@ public:
     /// Empty if it would be granted.
     std::string refusal(const Request& request) const;
 
-    /// For a node of the tree that has got its first pod, or lost its last.
-    void set_empty(uint32_t cluster_node, bool is_empty) { is_empty_[cluster_node] = is_empty ? 1 : 0; }
+    /// Call it when a node has joined or left a group, or has another policy.
+    void policy_changed(Index node);
 
-    /// Call it when limits have changed, with whether some entity is left over its own.
+    /// Call it when limits have changed, with whether some entity is left over its own. `policy_changed` must follow
+    /// for every node.
     void set_short_somewhere(bool is_short) { short_somewhere_ = is_short; }
 
 private:
@@ -51,7 +52,14 @@ private:
     bool joining_is_free() const { return !rules_.measured && !rules_.strict && !short_somewhere_; }
     Index lowest_rung(Index node, Index policy);
     bool never_needs_power(Index policy);
-    bool fits(const Cluster& cluster, const Pod& pod, Index policy, uint32_t cluster_node);
+    /// The lowest policy that the request may get on the node, or `kNone` if it may get none.
+    Index least_policy(Index node, Index policy);
+    /// What that adds to the node's demand under caps, or NaN if there is no such policy.
+    double extra_w(Index node, Index policy);
+    OpenNodes& open_nodes(Index policy);
+    /// With more room than this, every node takes the request.
+    double ample_w(Index policy);
+    uint32_t filter_by_draw(const Cluster& cluster, const Pod& pod, Index policy, const Candidates& candidates);
     bool gets_less_than(Index node, Index policy) const;
 
     const Site& site_;
@@ -59,9 +67,10 @@ private:
     const Budget& budget_;
     Rules rules_;
     bool short_somewhere_ = false;
-    std::vector<uint8_t> is_empty_;  ///< by the cluster's index, as 1 or 0 for a filter's masks
     std::vector<std::optional<Index>> lowest_rungs_;
     std::vector<std::optional<bool>> never_needs_power_;
+    std::vector<std::optional<double>> ample_w_;
+    std::map<Index, OpenNodes> open_nodes_;  ///< by the policy that is asked for
     Request request_;
 };
 

@@ -135,7 +135,6 @@ public:
         if (node == kNone) return;
         // Pods that end together have all left before the first is announced.
         const bool was_last = is_empty && budget().is_grouped(node);
-        active_->admission.set_empty(pod.node, is_empty);
         settle(cluster.now());
         if (active_->measured != nullptr) active_->measured->set_draw(node, cluster.node(pod.node).power_w());
         if (was_last) active_->groups.release(node);
@@ -255,8 +254,6 @@ private:
         } else if (grant.attempts.size() > 1) {
             tally_.fell_back(tree(), *pods.front(), grant, cluster.now());
         }
-        for (const Claim claim : request.claims)
-            active_->admission.set_empty(active_->site.cluster_node_of(claim.node), false);
         active_->groups.add(request, std::move(grant), pods.front()->priority);
         carry_out(cluster, plan);
     }
@@ -309,8 +306,10 @@ private:
 
     /// Brings caps, columns and the next call in line with the budget.
     void carry_out(const Cluster& cluster, Plan& plan) {
-        active_->groups.drain_changed(
-            [&](Index node) { active_->site.cap(cluster, plan, node, budget().policy_of(node)); });
+        active_->groups.drain_changed([&](Index node) {
+            active_->admission.policy_changed(node);
+            active_->site.cap(cluster, plan, node, budget().policy_of(node));
+        });
         double limit_w = 0;
         double demand_w = 0;
         for (const Index root : budget().ledger().roots()) {

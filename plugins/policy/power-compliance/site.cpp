@@ -53,7 +53,16 @@ Site::Site(Topology topology, const Devices& devices, const Cluster& cluster, co
     : node_of_(cluster.size(), kNone),
       cluster_node_of_(topology.entities.size(), kNone),
       tree_(survey(std::move(topology), devices, cluster, ladder)),
-      capped_as_(cluster_node_of_.size(), tree_.uncapped()) {}
+      capped_as_(cluster_node_of_.size(), tree_.uncapped()),
+      circuit_ends_(cluster.size(), cluster.size()) {
+    const auto share_feeds = [&](Index a, Index b) {
+        if (a == kNone || b == kNone) return a == b;
+        const std::vector<Entity>& all = tree_.topology().entities;
+        return !all[a].is_metered() && !all[b].is_metered() && all[a].parents == all[b].parents;
+    };
+    for (uint32_t next = cluster.size(); next-- > 1;)
+        circuit_ends_[next - 1] = share_feeds(node_of_[next - 1], node_of_[next]) ? circuit_ends_[next] : next;
+}
 
 PowerTree Site::survey(Topology topology, const Devices& devices, const Cluster& cluster,
                        const std::vector<std::string>& ladder) {

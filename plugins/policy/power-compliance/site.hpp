@@ -22,6 +22,17 @@ public:
 
     uint32_t cluster_node_of(Index node) const { return cluster_node_of_[node]; }
 
+    /// Splits the cluster's nodes from `first` to before `end` into runs that have the same feeds, and so the same
+    /// room. `visit` gets the bounds of each, and the first as a node of the tree. Nodes outside the tree are left out.
+    template <class Visit>
+    void each_circuit(uint32_t first, uint32_t end, Visit visit) const {
+        for (end = std::min(end, cluster_size()); first < end; first = circuit_ends_[first]) {
+            if (node_of_[first] != kNone) visit(first, std::min(end, circuit_ends_[first]), node_of_[first]);
+        }
+    }
+    /// Nodes that were added later do not count.
+    uint32_t cluster_size() const { return static_cast<uint32_t>(node_of_.size()); }
+
     /// Long enough for any cap to have settled.
     Duration settling_time() const { return settling_time_; }
 
@@ -43,6 +54,7 @@ private:
     std::vector<Hardware> simulated_;  ///< by kind of hardware
     PowerTree tree_;
     std::vector<Index> capped_as_;
+    std::vector<uint32_t> circuit_ends_;            ///< by the cluster's index
     std::map<std::pair<Index, Index>, Caps> caps_;  ///< by kind of hardware and policy
 };
 
