@@ -34,6 +34,7 @@ public:
     }
 
     void push(PodState& lead) override {
+        newest_ = &lead;
         members_.clear();
         for (const PodState* pod : lead.group()) {
             const Resources own = pod->terms.reclaimed ? Resources{0, 0, pod->request.gpu_millionths} : pod->request;
@@ -120,7 +121,7 @@ private:
     }
 
     const PodState& waiting(const Pod* view) {
-        const PodState* pod = cluster_.pods.find(view);
+        const PodState* pod = newest_ != nullptr && view == &newest_->view ? newest_ : cluster_.pods.find(view);
         if (pod == nullptr || pod->status != PodStatus::kQueued)
             throw std::runtime_error("named a pod that is not waiting");
         return *pod;
@@ -153,6 +154,7 @@ private:
     joulie_queue_plan plan_ = sized<joulie_queue_plan>();
     std::vector<joulie_queued_pod> members_;
     std::vector<uint64_t> with_room_;
+    const PodState* newest_ = nullptr;  ///< Most calls are about it, and a search for it would miss the cache.
 };
 
 }  // namespace

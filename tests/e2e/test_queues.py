@@ -69,6 +69,27 @@ def test_jobs_start_when_a_plain_backfiller_starts_them(host, seed, depth):
     assert (in_order == sorted(in_order)) == (depth == 0)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_attempts_that_it_leaves_out_would_have_failed(host, seed):
+    """A policy that admits pods sees every attempt, even if it refuses none."""
+    rng = random.Random(seed)
+    jobs = []
+    for i in range(600):
+        nodes, seconds = rng.choice([1, 1, 1, 1, 2, 5, 20]), rng.randint(10, 400)
+        cores = rng.choice([1, 4, 8, 16] if nodes == 1 else [8, 16])
+        memory, walltime = rng.choice(["1Gi", "24Gi"]), seconds * rng.randint(1, 4)
+        jobs.append(job(f"j{i}", i, cores * nodes, seconds, memory=memory, nodes=nodes, walltimeSec=walltime))
+
+    def places(policies):
+        keys = {"scheduler": {"discipline": "easy"}, "policies": policies} | PACKING
+        rows = host.simulate(jobs, [plain_node(replicas=70)], **keys).jobs()
+        return {name: (float(row["start_s"]), row["node"]) for name, row in rows.items()}
+
+    found = places([])
+    assert found == places([{"plugin": "power-compliance", "rule": {"feed_w": 1e6}}])
+    assert max(start for start, _ in found.values()) > 1200
+
+
 def test_a_job_that_needs_a_failed_node_does_not_hold_back_the_others(host):
     steps = [
         {"at": 0, "nodes": "solo-0", "action": "node.fail"},

@@ -26,20 +26,27 @@ bool are_idle(const AllowedNodes& allowed, const Cluster& cluster) {
 
 void BatchQueue::push_for(Account& account, QueuedJob job) {
     ++account.waiting;
+    ++waiting_;
     PartitionQueue& partition = partitions_.try_emplace(job.partition, backfill_depth_ + 1).first->second;
     const int32_t priority = job.first().priority;
     Duration walltime = 0;
     for (const QueuedPod& member : job.pods) walltime = std::max(walltime, member.pod->walltime);
-    partition.push({std::move(job), priority, walltime, &account, &partition});
+    arrived_.push_back({Shape(job), std::move(job), priority, walltime, &account, &partition});
 }
 
-void BatchQueue::forget_order() {
-    for (auto& [name, partition] : partitions_) partition.empty_window();
+void BatchQueue::follow_ranks() {
+    for (auto& [name, partition] : partitions_) partition.follow_ranks();
 }
 
 /// Goes through the queues of all partitions together, in the order of the jobs' turns.
 void BatchQueue::schedule(const Cluster& cluster, QueuePlan& plan) {
     const bool nodes_changed = forecast_.follow_nodes(cluster, plan);
+    if (waiting_ == 0 || start_lone_job(cluster, plan)) return;
+    for (WaitingJob& waiting : arrived_) {
+        PartitionQueue& partition = *waiting.partition;
+        partition.push(std::move(waiting));
+    }
+    arrived_.clear();
     retry_those_aside(plan);
     for (auto& [name, partition] : partitions_) plan_pass(partition, plan, nodes_changed);
     while (!to_try_.empty()) {
@@ -48,6 +55,26 @@ void BatchQueue::schedule(const Cluster& cluster, QueuePlan& plan) {
         attempt(*next, cluster, plan);
     }
     blocked_.clear();
+}
+
+/// A job that finds the queue empty need not enter it. If it fails, the pass tries it again.
+bool BatchQueue::start_lone_job(const Cluster& cluster, QueuePlan& plan) {
+    if (waiting_ > 1 || arrived_.empty() || !plan.shows_room()) return false;
+    if (plan.reserve(arrived_.front().job) != Fit::kReserved) return false;
+    note_start(arrived_.front(), cluster.now());
+    started(cluster, arrived_.front().job);
+    arrived_.clear();
+    plan.start();
+    return true;
+}
+
+void BatchQueue::note_start(const WaitingJob& waiting, Time now) {
+    for (const QueuedPod& member : waiting.job.pods) forecast_.started(member, now);
+    for (Blocked& blocked : blocked_) {
+        if (blocked.reservation) blocked.reservation->forget_room();
+    }
+    --waiting.account->waiting;
+    --waiting_;
 }
 
 /// Once one of them can start, what held them back has changed, and all take their places in the queue again.
@@ -87,16 +114,12 @@ void BatchQueue::attempt(const WaitingJob& waiting, const Cluster& cluster, Queu
     LikeJobs& like = waiting.like->second;
     if (!is_first && waiting.walltime > longest_to_try(waiting, plan, now)) return offer_next(like, waiting, plan, now);
 
-    const Fit fit = like.lack_room ? Fit::kNoRoom : plan.reserve(waiting.job);
+    const Fit fit = reserve(waiting, plan);
     like.lack_room = fit == Fit::kNoRoom;
     const Blocked* delayed = fit == Fit::kReserved ? first_delayed_by(waiting, now) : nullptr;
     if (fit == Fit::kReserved && delayed == nullptr) {
-        for (const QueuedPod& member : waiting.job.pods) forecast_.started(member, now);
-        for (Blocked& blocked : blocked_) {
-            if (blocked.reservation) blocked.reservation->forget_room();
-        }
+        note_start(waiting, now);
         if (const auto next = like.jobs.upper_bound(&waiting); !is_first && next != like.jobs.end()) offer(**next);
-        --waiting.account->waiting;
         started(cluster, remove(waiting).job);
         return plan.start();
     }
@@ -111,6 +134,15 @@ void BatchQueue::attempt(const WaitingJob& waiting, const Cluster& cluster, Queu
         return block(waiting, delayed, std::move(allowed), plan, now);
     const std::pair turn(-int64_t{waiting.priority}, waiting.job.sequence);
     aside_.emplace(turn, remove(waiting));
+}
+
+Fit BatchQueue::reserve(const WaitingJob& waiting, QueuePlan& plan) {
+    const auto& [shape, like] = *waiting.like;
+    // The host would place as many pods of a gang as there is room for, before it gave up.
+    const bool can_count = plan.shows_room() && shape.pods.size() == 1 && shape.pods.front().count > 1;
+    if (like.lack_room || (can_count && !forecast_.may_hold(shape, plan.nodes_with_room(waiting.job.first()))))
+        return Fit::kNoRoom;
+    return plan.reserve(waiting.job);
 }
 
 /// The pass goes on with a job of each shape behind it.
@@ -142,7 +174,7 @@ Duration BatchQueue::longest_to_try(const WaitingJob& waiting, const QueuePlan& 
     Duration longest = kNever;
     for (Blocked& blocked : blocked_) {
         const bool may_share_nodes = blocked.reservation || blocked.waiting.partition == waiting.partition;
-        if (!may_share_nodes || blocked.waiting.like->first.pods.size() > 1) continue;
+        if (!may_share_nodes || blocked.waiting.shape.pods.size() > 1) continue;
         Reservation& reservation = reservation_of(blocked);
         const Reservation::Room room = reservation.room_for(shape, waiting.job, plan);
         like.lack_room = room.now < count;
@@ -154,7 +186,7 @@ Duration BatchQueue::longest_to_try(const WaitingJob& waiting, const QueuePlan& 
 
 Reservation& BatchQueue::reservation_of(Blocked& blocked) {
     if (blocked.reservation) return *blocked.reservation;
-    return blocked.reservation.emplace(forecast_, blocked.waiting.job, blocked.waiting.like->first, blocked.allowed,
+    return blocked.reservation.emplace(forecast_, blocked.waiting.job, blocked.waiting.shape, blocked.allowed,
                                        blocked.earliest);
 }
 

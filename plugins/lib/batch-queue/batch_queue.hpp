@@ -29,8 +29,8 @@ public:
 
 protected:
     void push_for(Account& account, QueuedJob job);
-    /// Call it before the rank of an account with waiting jobs changes.
-    void forget_order();
+    /// Call it when the ranks of accounts with waiting jobs have changed, before the next pass.
+    void follow_ranks();
     virtual void started(const Cluster& /*cluster*/, const QueuedJob& /*job*/) {}
 
 private:
@@ -43,9 +43,12 @@ private:
         std::optional<Reservation> reservation = {};  ///< It is worked out once a later job wants one of its nodes.
     };
 
+    bool start_lone_job(const Cluster& cluster, QueuePlan& plan);
+    void note_start(const WaitingJob& waiting, Time now);
     void retry_those_aside(QueuePlan& plan);
     void plan_pass(PartitionQueue& partition, const QueuePlan& plan, bool nodes_changed);
     void attempt(const WaitingJob& waiting, const Cluster& cluster, QueuePlan& plan);
+    Fit reserve(const WaitingJob& waiting, QueuePlan& plan);
     void block(const WaitingJob& first, const Blocked* delayed, AllowedNodes allowed, const QueuePlan& plan, Time now);
     void offer(const WaitingJob& waiting);
     void offer_next(LikeJobs& like, const WaitingJob& after, const QueuePlan& plan, Time now);
@@ -57,6 +60,8 @@ private:
     size_t backfill_depth_;
     Account everyone_;
     Forecast forecast_;
+    size_t waiting_ = 0;
+    std::vector<WaitingJob> arrived_;  ///< These have come since the last pass, and are in no partition's queue yet.
     std::map<std::string, PartitionQueue> partitions_;
     /// These cannot start even while all their nodes are idle, so they would gain nothing from blocking others.
     std::map<std::pair<int64_t, uint64_t>, WaitingJob> aside_;

@@ -70,6 +70,13 @@ Resources Forecast::free_at(uint32_t node, Time time) const {
     return free;
 }
 
+bool Forecast::may_hold(const Shape& shape, const uint64_t* nodes) const {
+    const Shape::Pods& pods = shape.pods.front();
+    auto lacking = static_cast<int64_t>(pods.count);
+    return until(nodes,
+                 [&](uint32_t node) { return (lacking -= slots_in(free_now(node), pods.request, shape.apart)) <= 0; });
+}
+
 const Forecast::Slots& Forecast::slots(const Shape& shape, const AllowedNodes& allowed) {
     const Shape::Pods& pods = shape.pods.front();
     const auto found = std::ranges::find_if(tables_, [&](const SlotTable& table) {
@@ -101,25 +108,25 @@ const Forecast::Slots& Forecast::slots(const Shape& shape, const AllowedNodes& a
     return table.all;
 }
 
-void Forecast::recount(SlotTable& table, uint32_t node) const {
+void Forecast::recount(SlotTable& table, uint32_t node) {
     NodeSlots& own = table.by_node[node];
+    Resources free = nodes_[node].free;
+    int64_t slots = slots_in(free, table.request, table.apart);
+    table.all.now += slots - std::exchange(own.now, slots);
+    new_gains_.clear();
+    for (const Release& release : nodes_[node].releases) {
+        free.add(release.amounts);
+        const int64_t before = std::exchange(slots, slots_in(free, table.request, table.apart));
+        if (slots != before) new_gains_.emplace_back(release.time, slots - before);
+    }
+    if (new_gains_ == own.gains) return;
+
+    for (const auto& [time, gain] : new_gains_) table.all.gains[time] += gain;
     for (const auto& [time, gain] : own.gains) {
         const auto total = table.all.gains.find(time);
         if ((total->second -= gain) == 0) table.all.gains.erase(total);
     }
-    own.gains.clear();
-
-    Resources free = nodes_[node].free;
-    int64_t slots = slots_in(free, table.request, table.apart);
-    table.all.now += slots - std::exchange(own.now, slots);
-    for (const Release& release : nodes_[node].releases) {
-        free.add(release.amounts);
-        const int64_t gain = slots_in(free, table.request, table.apart) - slots;
-        if (gain == 0) continue;
-        slots += gain;
-        own.gains.emplace_back(release.time, gain);
-        table.all.gains[release.time] += gain;
-    }
+    own.gains = new_gains_;
 }
 
 }  // namespace joulie::batch

@@ -1,6 +1,7 @@
 // What each node will have free, if every running pod ends at its walltime. A pod with none is taken never to end.
 #pragma once
 
+#include <bit>
 #include <list>
 #include <map>
 
@@ -40,6 +41,19 @@ public:
     /// They are in order of time, and leave out the pods that never end.
     std::span<const Release> releases(uint32_t node) const { return nodes_[node].releases; }
 
+    /// For a shape whose pods are all alike. Tells whether they may all have room on these nodes now.
+    bool may_hold(const Shape& shape, const uint64_t* nodes) const;
+    /// Calls `is_enough` with each node of the set in turn, and tells whether it said so.
+    template <class Test>
+    bool until(const uint64_t* nodes, Test is_enough) const {
+        for (uint32_t first = 0; first < node_count(); first += 64) {
+            for (uint64_t bits = nodes[first / 64]; bits != 0; bits &= bits - 1) {
+                if (is_enough(first + static_cast<uint32_t>(std::countr_zero(bits)))) return true;
+            }
+        }
+        return false;
+    }
+
     /// For a shape whose pods are all alike. It costs by the nodes that have changed since the last call for that size.
     const Slots& slots(const Shape& shape, const AllowedNodes& allowed);
 
@@ -64,7 +78,7 @@ private:
     };
 
     void note_change(uint32_t node);
-    void recount(SlotTable& table, uint32_t node) const;
+    void recount(SlotTable& table, uint32_t node);
 
     std::vector<NodeForecast> nodes_;
     std::vector<Resources> capacities_;
@@ -74,7 +88,8 @@ private:
     /// The nodes on which pods have lately started or ended. The first is change number `changes_dropped_`.
     std::vector<uint32_t> changes_;
     uint64_t changes_dropped_ = 0;
-    std::list<SlotTable> tables_;  ///< The first was used last.
+    std::list<SlotTable> tables_;                      ///< The first was used last.
+    std::vector<std::pair<Time, int64_t>> new_gains_;  ///< This is scratch space for `recount`.
 };
 
 }  // namespace joulie::batch

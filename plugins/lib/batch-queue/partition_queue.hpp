@@ -34,6 +34,7 @@ struct LikeJobs {
 };
 
 struct WaitingJob {
+    Shape shape;
     QueuedJob job;
     int32_t priority;
     Duration walltime;  ///< The longest of its pods'.
@@ -65,7 +66,7 @@ public:
         }
         const WaitingJob& job = *window_.insert(window_.end(), own.extract(own.begin()));
         if (own.empty()) backlog_.erase(next);
-        job.like = shapes_.try_emplace(Shape(job.job)).first;
+        job.like = shapes_.try_emplace(job.shape).first;
         job.like->second.jobs.insert(&job);
         job.like->second.shortest = std::min(job.like->second.shortest, job.walltime);
         return &job;
@@ -78,9 +79,16 @@ public:
         return std::move(window_.extract(job).value());
     }
 
-    /// Call it before a rank changes.
-    void empty_window() {
-        while (first() != nullptr) push(take(*first()));
+    /// Call it when ranks have changed. Most changes leave the window in order, and `promote` sees to the rest.
+    void follow_ranks() {
+        for (auto& [shape, like] : shapes_) like.lack_room = false;
+        if (std::ranges::is_sorted(window_, ByTurn())) return;
+        shapes_.clear();
+        while (!window_.empty()) {
+            auto job = window_.extract(window_.begin());
+            Jobs& own = backlog_[job.value().account];
+            own.insert(std::move(job));
+        }
     }
 
     /// Null if the window is empty.

@@ -1,6 +1,5 @@
 #include "reservation.hpp"
 
-#include <bit>
 #include <joulie/first_fit.hpp>
 
 namespace joulie::batch {
@@ -75,18 +74,15 @@ Reservation::Room Reservation::count_room(const Shape& shape, const uint64_t* no
     const int64_t spare = std::min<int64_t>(spare_slots_, forecast_.node_count());
     Room room;
     int64_t harmless = 0, most_for_a_slot = 0;
-    for (uint32_t first = 0; first < forecast_.node_count(); first += 64) {
-        for (uint64_t bits = nodes[first / 64]; bits != 0; bits &= bits - 1) {
-            const uint32_t node = first + static_cast<uint32_t>(std::countr_zero(bits));
-            const int64_t now = slots_in(forecast_.free_now(node), pods.request, shape.apart);
-            const int64_t beside = std::min(now, slots_in(unneeded(node), pods.request, shape.apart));
-            harmless += beside;
-            most_for_a_slot = std::max(most_for_a_slot, now - beside);
-            room.now += now;
-            room.beside = holds() ? std::min(room.now, harmless + spare * most_for_a_slot) : room.now;
-            if (room.beside >= static_cast<int64_t>(pods.count)) return room;
-        }
-    }
+    forecast_.until(nodes, [&](uint32_t node) {
+        const int64_t now = slots_in(forecast_.free_now(node), pods.request, shape.apart);
+        const int64_t beside = std::min(now, slots_in(unneeded(node), pods.request, shape.apart));
+        harmless += beside;
+        most_for_a_slot = std::max(most_for_a_slot, now - beside);
+        room.now += now;
+        room.beside = holds() ? std::min(room.now, harmless + spare * most_for_a_slot) : room.now;
+        return room.beside >= static_cast<int64_t>(pods.count);
+    });
     return room;
 }
 

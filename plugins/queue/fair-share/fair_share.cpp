@@ -115,12 +115,12 @@ private:
         std::erase_if(ranked_, [](const Account* account) { return account->waiting == 0; });
         for (Account* account : ranked_) account->use_per_share = account->usage.at(now, half_life_) / account->shares;
         std::ranges::sort(ranked_, {}, &Account::use_per_share);
+        bool have_changed = false;
         for (size_t place = 0, rank = 0; place < ranked_.size(); ++place) {
             if (ranked_[place]->use_per_share > ranked_[rank]->use_per_share) rank = place;
-            if (ranked_[place]->rank == rank) continue;
-            forget_order();
-            ranked_[place]->rank = rank;
+            if (std::exchange(ranked_[place]->rank, rank) != rank) have_changed = true;
         }
+        if (have_changed) follow_ranks();
     }
 
     joulie::Duration half_life_;
