@@ -44,7 +44,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL generate)
   add_compile_definitions(JOULIE_PROFILING)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL use)
   # Code that the profiled runs did not reach, or that has been edited since, is optimised as if there were no profile.
-  add_compile_options(-fprofile-use -fprofile-partial-training -Wno-missing-profile -Wno-coverage-mismatch)
+  add_compile_options(-fprofile-use -fprofile-partial-training -fprofile-correction
+                      -Wno-missing-profile -Wno-coverage-mismatch)
+  # GCC 12 warns falsely about a loop in fmt that it has unrolled.
+  add_link_options(-Wno-stringop-overflow)
 endif()
 
 if(JOULIE_SANITIZE)

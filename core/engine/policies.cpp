@@ -66,6 +66,7 @@ void Policies::gate(Lifecycle& lifecycle, Placer& placer) {
         if (policy->hold != nullptr) lifecycle.hold = [this](const PodState& pod) { return hold(pod); };
         if (policy->admit != nullptr) placer.admit = [this](PodGroup pods) { return admit(pods); };
         if (policy->filter == nullptr) continue;
+        placer.has_policy_filter = true;
         placer.add_filter(
             [&](const Pod& pod, const joulie_candidates& nodes) {
                 policy.plugin.call(policy->filter, view(), &pod, &nodes);

@@ -113,8 +113,8 @@ private:
         const auto [entry, is_new] = classes_.try_emplace(key_of(lead->group()));
         EquivalenceClass& like = entry->second;
         like.key = &entry->first;
-        like.waiting.insert(*lead, Turn::of(*lead),
-                            {ColumnResources::of(lead->request), static_cast<uint32_t>(lead->group().size())});
+        const auto places = static_cast<uint32_t>(placer_.has_policy_filter ? 1 : lead->group().size());
+        like.waiting.insert(*lead, Turn::of(*lead), {ColumnResources::of(lead->request), places});
         if (!is_new && like.group == nullptr) return;
         like.need = find_need(like);
         file(like);
@@ -124,6 +124,7 @@ private:
     std::optional<Need> find_need(const EquivalenceClass& like) {
         const PodState& lead = *like.waiting.head().waiter;
         if (like.key->others.empty()) return need_of(lead, like.waiting.least());
+        if (placer_.has_policy_filter) return {};
         const PodGroup pods = lead.group();
         Demand together;
         for (size_t first = 0, end = 0; first < pods.size(); first = end) {

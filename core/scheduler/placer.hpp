@@ -32,6 +32,8 @@ public:
 
     /// With `by_size`, a node that it refuses to one pod is also refused to every like pod that asks for more.
     void add_filter(Filter filter, bool by_size);
+    /// A policy's filter may count the pods that it refuses, so it must see a gang even if that cannot fit as a whole.
+    bool has_policy_filter = false;
     /// If it is set, it may refuse pods the nodes that they were given.
     std::function<bool(PodGroup)> admit;
     /// Tells whether any plugin filters or admits pods.

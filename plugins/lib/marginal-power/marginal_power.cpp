@@ -4,6 +4,26 @@
 #include <joulie/plugin.hpp>
 
 namespace joulie::scoring {
+namespace {
+
+JOULIE_VECTORISED_WIDE PowerCurve::BySteps least_rises(const float* watts, float more, float rounding_w) {
+    const auto whole = static_cast<size_t>(PowerCurve::in_steps(more));
+    const float part = PowerCurve::in_steps(more) - static_cast<float>(whole);
+    const auto between = [&](size_t step, float share) {
+        return watts[step] + (watts[step + 1] - watts[step]) * share;
+    };
+    PowerCurve::BySteps least;
+    for (size_t step = 0; step < least.size(); ++step) {
+        // The rise is least where it bends: at either end of the step, or where the raised load is at a step's end.
+        const float at_ends =
+            std::min(between(step + whole, part) - watts[step], between(step + whole + 1, part) - watts[step + 1]);
+        const float within = watts[step + whole + 1] - between(step, 1 - part);
+        least[step] = std::max(std::min(at_ends, within) - rounding_w, 0.0F);
+    }
+    return least;
+}
+
+}  // namespace
 
 PowerCurve::PowerCurve(Node node, uint32_t kind) {
     const Part& part = kind == JOULIE_CPU ? node.cpu() : *node.gpu();
@@ -25,21 +45,8 @@ PowerCurve::PowerCurve(Node node, uint32_t kind) {
     rounding_w_ = 2e-6F * (std::ranges::max(watts_) + steepest_step_w * kSteps);
 }
 
-JOULIE_VECTORISED_WIDE PowerCurve::BySteps PowerCurve::least_rises_w(float more) const {
-    const auto whole = static_cast<size_t>(in_steps(more));
-    const float part = in_steps(more) - static_cast<float>(whole);
-    const auto between = [&](size_t step, float share) {
-        return watts_[step] + (watts_[step + 1] - watts_[step]) * share;
-    };
-    BySteps least;
-    for (size_t step = 0; step < least.size(); ++step) {
-        // The rise is least where it bends: at either end of the step, or where the raised load is at a step's end.
-        const float at_ends =
-            std::min(between(step + whole, part) - watts_[step], between(step + whole + 1, part) - watts_[step + 1]);
-        const float within = watts_[step + whole + 1] - between(step, 1 - part);
-        least[step] = std::max(std::min(at_ends, within) - rounding_w_, 0.0F);
-    }
-    return least;
+PowerCurve::BySteps PowerCurve::least_rises_w(float more) const {
+    return least_rises(watts_.data(), more, rounding_w_);
 }
 
 void MarginalPower::learn_new_nodes(const Cluster& cluster) {

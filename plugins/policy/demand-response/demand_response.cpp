@@ -51,9 +51,6 @@ private:
 
 class DemandResponse : public Policy {
 public:
-    // The filter goes by priority, and the pods behind one in the queue have no higher priority than it has.
-    static constexpr uint32_t kFlags = JOULIE_POLICY_FILTERS_BY_SIZE;
-
     static void declare(Parameters& parameters) {
         parameters.about(
             "Holds grid power to the utility's target in each event, and gives a verdict on it.\n"
@@ -98,14 +95,6 @@ public:
         column_.set(0, target_w);
         if (is_active_ || !known.empty()) next = std::min(next, respond(cluster, grid, known, plan));
         plan.call_at(std::min(next, watch_ramp(now, grid)));
-    }
-
-    /// It spares the scheduler from placing each pod of a backlog that `admit` would refuse anywhere. Only `admit` can
-    /// give the reason for an event.
-    void filter(const Cluster& /*cluster*/, const Pod& pod, const Candidates& candidates) override {
-        if (std::isinf(ceiling_w_) || pod.gang_size > 1 || !load_.bars(pod.priority) || host_.wants_events()) return;
-        has_refused_ = true;
-        std::fill_n(candidates.feasible, candidates.count, 0);
     }
 
     std::string admit(const Cluster& cluster, Pods pods) override {

@@ -361,7 +361,7 @@ double Load::added_w(const Cluster& cluster, Pods pods, bool has_started) {
 bool Load::has_room(const Cluster& cluster, Pods pods, double slack_w) {
     const int32_t priority = pods.front()->priority;
     if (priority >= protected_priority_) return true;
-    if (bars(priority)) return false;
+    if (priority < lowest_to_start_) return false;
     const double needed_w = added_w(cluster, pods, false);
     if (needed_w <= room_w_ + slack_w) return true;
     wanted_w_ = std::max(wanted_w_, needed_w);

@@ -35,8 +35,6 @@ public:
     /// Tells whether anything is capped or suspended.
     bool is_held() const { return is_held_; }
 
-    /// Tells whether a job of this priority must wait, whatever its size.
-    bool bars(int32_t priority) const { return priority < lowest_to_start_ && priority < protected_priority_; }
     /// Tells whether these pods can start under the lowest caps, within `slack_w` above the budget. If they cannot,
     /// the next plan may leave room for them.
     bool has_room(const Cluster& cluster, Pods pods, double slack_w);
