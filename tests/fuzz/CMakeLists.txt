@@ -17,8 +17,8 @@ set_target_properties(host-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 # Likewise the parsers within plugins that a test cannot reach through the plugin's table alone.
 set(plain_sources cluster/kubernetes/connection.cpp cluster/kubernetes/credentials.cpp
     cluster/kubernetes/node_entries.cpp cluster/kubernetes/objects.cpp cluster/kubernetes/program.cpp
-    command/search/question.cpp policy/failures/fault_trace.cpp sink/http/bodies.cpp sink/http/promql.cpp
-    source/llm-serving/request_trace.cpp supply/tariff/schedule.cpp)
+    command/search/question.cpp policy/failures/fault_trace.cpp sink/http/bodies.cpp sink/http/live_run.cpp
+    sink/http/promql.cpp source/llm-serving/request_trace.cpp supply/tariff/schedule.cpp)
 set(fit_sources calibration.cpp cap_sweep.cpp fitting.cpp gpu_log.cpp llm_command.cpp llm_fit.cpp linear_fit.cpp
     load_curve.cpp server_table.cpp)
 list(TRANSFORM plain_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/")

@@ -72,6 +72,8 @@ std::string file_with(std::string_view text) {
 std::string file_named(const std::string& name, std::string_view text) {
     static const Folder folder;
     std::string path = folder.path + "/" + name;
+    // Some file systems wait for the disk when a file is overwritten.
+    unlink(path.c_str());
     require((std::ofstream(path, std::ios::binary) << text << std::flush).good(), "the input is written");
     return path;
 }

@@ -133,7 +133,12 @@ private:
         const size_t column = columns.front();
         const std::vector<std::string> cells = table_.sample(column);
         const auto first = cells.empty() ? 0 : any_number(cells.front());
-        if (!first) return std::nullopt;
+        if (!first) {
+            const bool has_dates =
+                table_.holds_dates(column) || table_.find(site::RowTimes::pattern(settings_, "meter"));
+            // Otherwise the first row is refused for not being a number.
+            return has_dates ? std::nullopt : std::optional(CountedTime{column, 1, false});
+        }
         const table::Heading heading(table_.names()[column], table::Dimension::kTime);
         if (*first < kFirstUnixS || heading.subject.starts_with("elapsed")) {
             if (!heading.factor && std::ranges::all_of(cells, is_day_count) && std::ranges::any_of(cells, has_fraction))

@@ -156,7 +156,11 @@ void RowTimes::refuse_numbered_periods() const {
 
 size_t RowTimes::choose_column() const {
     std::vector<size_t> columns = table_.find_all(pattern_);
-    const size_t named = columns.front();
+    // A meter's column of dates may have a name such as "ts", which elsewhere means a count of seconds.
+    for (size_t column = 0; columns.empty() && column < table_.names().size(); ++column) {
+        if (table_.holds_dates(column)) return column;
+    }
+    const size_t named = columns.empty() ? table_.column(pattern_) : columns.front();
     if (pattern_ != kTimeColumns) return named;
     std::erase_if(columns, [&](size_t at) { return names_revision(table_.names()[at]) || !holds_times(table_, at); });
     if (columns.empty()) return named;
