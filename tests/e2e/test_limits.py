@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from driver import BINARY, ROOT, job, plain_node
+from live_server import serve_fixture  # noqa: F401
 
 CAP_MIB = 256
 NODE = "duration: 1h\ncluster: {nodes: [{name: n, cpu: {cores: 16}}]}\n"
@@ -141,6 +142,11 @@ def gzipped(head, rows, times):
     return gzip.compress(head.encode()) + gzip.compress(rows.encode()) * times
 
 
+def record(**fields):
+    return lambda: json.dumps(job("a", seconds=2e8, **fields)).encode()
+
+
+JSONL = "workloads=[{plugin: jsonl, path: input}]"
 LLM = "workloads=[{plugin: llm-serving, model: Qwen/Qwen3-8B, "
 SLURM = "cluster.inventories=[{plugin: slurm, path: input}]"
 PERIOD = "{from: '08:00', price_per_mwh: 1},"
@@ -162,6 +168,14 @@ INPUTS = {
         lambda: gzipped("node,start (h),end (h)\n", "n,1,2\n" * 1000, 1001),
         "up to 2 million starts and ends",
     ),
+    "meter": (
+        "sinks=[{plugin: meter, path: input}]",
+        lambda: gzipped("elapsed_sec,power_w\n", "0,1\n" * 100_000, 54),
+        "input:5300002: over 5300000 rows",
+    ),
+    "a phase": (JSONL, record(phases=[{"seconds": 0.0001}, {"seconds": 1}]), "0.001"),
+    "changes of phase": (JSONL, record(phases=[{"seconds": 1}, {"seconds": 0.5}]), "over 100 million times"),
+    "checkpoints": (JSONL, record(checkpointIntervalSec=1), "over 100 million checkpoints"),
     "tokens": (
         LLM + "requests: input}]",
         lambda: b"time,prompt_tokens,output_tokens\n0,10000001,1\n",
@@ -204,6 +218,7 @@ def test_an_input_past_a_limit_is_refused(host, case):
     [
         (["--vary", "duration=1..2", "--vary", "sample_interval=1..2", "--vary", "facility_interval=1..2"], "two"),
         (["--vary", "duration=1..2:1e-10"], "the limit is a billion steps"),
+        (["--vary", "duration=1..2", "--confirm", "1001"], "must be at most 1000"),
     ],
 )
 def test_a_search_past_a_limit_is_refused(host, options, message):
@@ -215,6 +230,21 @@ def test_too_many_runs_of_a_language_model_are_refused(host):
     head = "model,gpu,gpus,batch,joules_per_token,tokens_per_s\n"
     (host.folder / "runs.csv").write_bytes(gzipped(head, "m,H100,1,8,1,300\n" * 1000, 101))
     assert "runs.csv:100002: the limit is 100,000 rows" in host.refusal("calibrate", "llm", "runs.csv")
+
+
+def test_a_site_with_too_many_types_of_node_is_not_calibrated(host):
+    host.write("meter.csv", "elapsed_sec,power_w\n0,5000\n1800,6000\n")
+    types = [plain_node(f"n{i}", profile={"pMaxW": 400 + i}) for i in range(33)]
+    scenario = host.scenario([job("a", seconds=3600)], types)
+    assert "33 types of node, and the limit is 32" in host.refusal(
+        "calibrate", "site", scenario, "--meter", "meter.csv"
+    )
+
+
+def test_a_deep_query_and_too_many_controls_are_refused(host, serve):
+    server = serve(host.scenario())
+    assert "nested over 100 deep" in str(server.get(f"/api/v1/query?query={'(' * 101}1{')' * 101}", status=400))
+    assert "limit of 100000 controls" in str(server.post("/control", [{}] * 100_001, status=400))
 
 
 def test_too_long_a_message_from_python_is_refused(host):

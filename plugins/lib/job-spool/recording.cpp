@@ -13,7 +13,7 @@ void Recording::add(Job job) {
     // The codec keeps a name for each change of file, and the sorted jobs of a folder change files all the time.
     const std::string_view name = std::exchange(job.file, nullptr);
     const auto known = files_.find(name);
-    const FileName file = (known != files_.end() ? known : files_.emplace(name).first)->c_str();
+    FileName file = (known != files_.end() ? known : files_.emplace(name).first)->c_str();
     const size_t size = codec_.encode(job, tail_, tail_used_ + sizeof(FileName));
     std::memcpy(tail_.data() + tail_used_, &file, sizeof(FileName));
     tail_used_ += sizeof(FileName) + size;

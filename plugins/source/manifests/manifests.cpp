@@ -83,7 +83,7 @@ struct Arrival {
 struct Schedule {
     Schedule() = default;
     /// A copy would point into the original.
-    Schedule(Schedule&&) = default;
+    Schedule(Schedule&&) noexcept = default;
 
     TextPool texts;
     GpuPools gpu_pools;
