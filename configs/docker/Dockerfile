@@ -9,8 +9,8 @@ RUN cmake --preset release && cmake --build build --target product && cmake --in
 FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates tzdata \
-       libboost-program-options1.74.0 libcctz2 libcminpack1 libcpp-httplib0.11 libfmt9 libsimdjson14 libspdlog1.10 libsqlite3-0 \
-       libxxhash0 libyaml-0-2 libyaml-cpp0.7 \
+       libboost-program-options1.74.0 libcctz2 libcminpack1 libcpp-httplib0.11 libfmt9 libprometheus-cpp-core1.0 \
+       libsimdjson14 libspdlog1.10 libsqlite3-0 libxxhash0 libyaml-0-2 libyaml-cpp0.7 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /installed /usr/local
 USER 65532

@@ -1,34 +1,22 @@
-// Prometheus's text format, written as values are read: nothing is kept between scrapes.
+// The metrics of one scrape, gathered for prometheus-cpp's serialiser. Nothing is kept between scrapes.
 #pragma once
 
-#include <map>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
 
-#include "json_writer.hpp"
+#include <algorithm>
+#include <cmath>
+#include <joulie/text.hpp>
+#include <map>
+#include <sstream>
 
 namespace joulie::live {
 
-/// The format escapes a quote in a label's value, but not in a help text.
-inline void append_escaped(std::string& out, std::string_view text, bool in_quotes) {
-    for (const char c : valid_utf8(text)) {
-        if (c == '\\' || c == '\n' || (c == '"' && in_quotes)) out.push_back('\\');
-        out.push_back(c == '\n' ? 'n' : c);
-    }
-}
+using Labels = std::vector<prometheus::ClientMetric::Label>;
 
-/// Adds `key="value"` to a list of labels.
-inline void add_label(std::string& list, std::string_view key, std::string_view value) {
-    list.append(list.empty() ? "" : ",").append(key).append("=\"");
-    append_escaped(list, value, true);
-    list.push_back('"');
-}
-
-inline std::string labels(std::initializer_list<std::pair<std::string_view, std::string_view>> pairs,
-                          std::string list = "") {
-    for (const auto& [key, value] : pairs) add_label(list, key, value);
+/// `list` and then `pairs`. The serialiser escapes a value, but one byte that is not UTF-8 would fail the scrape.
+inline Labels labels(std::initializer_list<std::pair<std::string_view, std::string_view>> pairs, Labels list = {}) {
+    for (const auto& [key, value] : pairs) list.push_back({std::string(key), valid_utf8(value)});
     return list;
 }
 
@@ -43,62 +31,62 @@ struct Histogram {
     }
 };
 
-/// The series of one metric.
-class Family {
-public:
-    /// A name that ends in "_total" is a counter.
-    Family(std::string name, std::string_view help)
-        : name_(std::move(name)), type_(name_.ends_with("_total") ? "counter" : "gauge") {
-        append_escaped(help_, help, false);
-    }
-
+struct Family : prometheus::MetricFamily {
     /// A value that is not known, NaN, makes no series.
-    void add(std::string_view label_list, double value, std::string_view suffix = "") {
+    void add(Labels list, double value) {
         if (std::isnan(value)) return;
-        series_.append(name_).append(suffix);
-        if (!label_list.empty()) series_.append("{").append(label_list).append("}");
-        std::array<char, 32> digits{};
-        series_.append(" ").append(digits.data(), print_number(digits.data(), value)).append("\n");
+        prometheus::ClientMetric& series = metric.emplace_back();
+        series.label = std::move(list);
+        series.counter.value = series.gauge.value = value;  // The family's type says which is written.
     }
 
-    void add(const std::string& label_list, const Histogram& histogram) {
-        type_ = "histogram";
-        double count = 0;
+    void add(Labels list, const Histogram& histogram) {
+        type = prometheus::MetricType::Histogram;
+        prometheus::ClientMetric& series = metric.emplace_back();
+        series.label = std::move(list);
+        auto& [count, sum, buckets] = series.histogram;
+        sum = histogram.sum;
         for (size_t i = 0; i < histogram.counts.size(); ++i) {
-            count += static_cast<double>(histogram.counts[i]);
-            const std::string bound = i < histogram.bounds.size() ? fmt::to_string(histogram.bounds[i]) : "+Inf";
-            add(labels({{"le", bound}}, label_list), count, "_bucket");
+            count += histogram.counts[i];
+            buckets.push_back({count, i < histogram.bounds.size() ? histogram.bounds[i] : HUGE_VAL});
         }
-        add(label_list, histogram.sum, "_sum");
-        add(label_list, count, "_count");
     }
-
-    void append_to(std::string& text) const {
-        text.append(fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help_, type_)).append(series_);
-    }
-
-private:
-    std::string name_, help_;
-    const char* type_;
-    std::string series_;
 };
 
 class Exposition {
 public:
-    /// `name` gets the prefix that all our metrics have, unless it has it.
+    /// `name` gets the prefix that all our metrics have, unless it has it. One that ends in "_total" is a counter.
     Family& family(std::string_view name, std::string_view help) {
         constexpr std::string_view kPrefix = "joulie_sim_";
         const std::string full = std::string(name.starts_with(kPrefix) ? "" : kPrefix).append(name);
-        return families_.try_emplace(full, full, help).first->second;
+        const auto type = full.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
+        return families_.try_emplace(full, Family{{full, escaped(help), type, {}}}).first->second;
     }
 
-    std::string text() const {
-        std::string all;
-        for (const auto& [name, family] : families_) family.append_to(all);
-        return all;
+    /// This is most of a scrape's time, so call it without the run's lock. Each family is freed once it is text.
+    std::string take_text() {
+        std::ostringstream text;
+        text.exceptions(std::ios::badbit);  // A stream would otherwise hide a failed allocation.
+        for (auto& [name, family] : families_) {
+            std::vector<prometheus::MetricFamily> one;
+            one.push_back(std::move(family));
+            prometheus::TextSerializer().Serialize(text, one);
+        }
+        families_.clear();
+        return text.str();
     }
 
 private:
+    /// The serialiser writes a help text as it is, and a plugin's may have any characters.
+    static std::string escaped(std::string_view help) {
+        std::string text;
+        for (const char c : valid_utf8(help)) {
+            if (c == '\\' || c == '\n') text.push_back('\\');
+            text.push_back(c == '\n' ? 'n' : c);
+        }
+        return text;
+    }
+
     std::map<std::string, Family> families_;
 };
 

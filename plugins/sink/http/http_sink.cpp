@@ -131,7 +131,7 @@ private:
         Exposition out;
         write_run_metrics(live_, out);
         server_.write_metrics(out);
-        return {out.text(), "text/plain; version=0.0.4; charset=utf-8"};
+        return {out.take_text(), "text/plain; version=0.0.4; charset=utf-8"};
     }
 
     LiveRun& live_;

@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "exposition.hpp"
+#include "json_writer.hpp"
 
 namespace joulie::live {
 

@@ -17,10 +17,10 @@ public:
           numbers_(out.family(name, "A number that a plugin publishes.")),
           texts_(out.family(name + "_info", "Text that a plugin publishes.")) {}
 
-    void add(uint32_t row, const std::string& row_labels) {
+    void add(uint32_t row, const Labels& row_labels) {
         const std::vector<Cell> cells = columns_.read(row);
         for (size_t i = 0; i < cells.size(); ++i) {
-            const std::string list = labels({{"column", columns_.names()[i]}}, row_labels);
+            const Labels list = labels({{"column", columns_.names()[i]}}, row_labels);
             const auto& [number, text] = cells[i];
             text ? texts_.add(labels({{"value", *text}}, list), 1) : numbers_.add(list, number);
         }
@@ -37,7 +37,7 @@ public:
     NodeFamilies(LiveRun& live, Exposition& out) : live_(live), out_(out) {}
 
     void add(Node node) {
-        const std::string name = labels({{"node", node.name()}});
+        const Labels name = labels({{"node", node.name()}});
         const NodeState state = node.state();
         const DeviceState cpu = node.cpu_state();
         cap_.add(name, cpu.cap_w);
@@ -57,7 +57,7 @@ public:
     }
 
 private:
-    void add_counts(const std::string& name, const NodeHistory& history) {
+    void add_counts(const Labels& name, const NodeHistory& history) {
         for (Action action = 0; action < history.controls.size(); ++action) {
             double total = 0;
             for (size_t result = 0; result < kResultNames.size(); ++result) {
@@ -70,7 +70,7 @@ private:
         }
         for (size_t i = 0; i < kClassNames.size(); ++i) {
             const auto count = static_cast<double>(history.completed[i]);
-            if (count > 0) completed_.add(labels({{"class", kClassNames[i]}}) + "," + name, count);
+            if (count > 0) completed_.add(labels({{"class", kClassNames[i]}, {"node", name[0].value}}), count);
         }
     }
 
@@ -111,21 +111,21 @@ std::string label_name(const char* key) {
 /// One bad line fails a whole scrape, so what plugins give is made valid and unique.
 struct PluginMetrics {
     Exposition& out;
-    std::map<std::string, uint32_t> uses = {};  // of each series
+    std::map<std::pair<std::string, Labels>, uint32_t> uses = {};  // of each series
 
     static void add(void* context, const char* given, const char* help, const joulie_label* pairs, uint32_t count,
                     double value) noexcept {
         auto& [out, uses] = *static_cast<PluginMetrics*>(context);
-        std::string list;
+        Labels list;
         std::set<std::string> keys;
         const auto add_unique = [&](std::string key, std::string_view text) {
             while (!keys.insert(key).second) key.insert(0, "label_");
-            add_label(list, key, text);
+            list = labels({{key, text}}, std::move(list));
         };
         for (const joulie_label& pair : std::span(pairs, count)) add_unique(label_name(pair.key), pair.value);
         const std::string name = identifier(given);
         // As when a scenario lists one plugin twice.
-        if (const uint32_t use = ++uses[name + "{" + list]; use > 1) add_unique("repeat", std::to_string(use));
+        if (const uint32_t use = ++uses[{name, list}]; use > 1) add_unique("repeat", std::to_string(use));
         out.family(name, help != nullptr ? help : "").add(list, value);
     }
 };
@@ -133,17 +133,17 @@ struct PluginMetrics {
 void write_totals(LiveRun& live, Exposition& out) {
     const std::lock_guard lock(live);
     const Sample sample = live.run.sample();
-    for (const SiteGauge& gauge : kSiteGauges) out.family(gauge.name, gauge.help).add("", sample.*gauge.value);
-    out.family("facility_it_energy_joules_total", "The energy of all nodes.").add("", sample.it_energy_j);
-    out.family("elapsed_seconds", "Simulated time since the start.").add("", to_seconds(sample.time));
-    out.family("pending_pods", "Pods that wait for a node.").add("", static_cast<double>(sample.pods_pending));
+    for (const SiteGauge& gauge : kSiteGauges) out.family(gauge.name, gauge.help).add({}, sample.*gauge.value);
+    out.family("facility_it_energy_joules_total", "The energy of all nodes.").add({}, sample.it_energy_j);
+    out.family("elapsed_seconds", "Simulated time since the start.").add({}, to_seconds(sample.time));
+    out.family("pending_pods", "Pods that wait for a node.").add({}, static_cast<double>(sample.pods_pending));
     Family& submitted = out.family("job_submitted_total", "Jobs submitted, by their class in the trace.");
     for (size_t i = 0; i < kClassNames.size(); ++i) {
         submitted.add(labels({{"class", kClassNames[i]}}), static_cast<double>(sample.jobs_submitted[i]));
     }
     out.family("job_completion_seconds", "Simulated time from a job's submission to its completion.")
-        .add("", live.completion_seconds);
-    ColumnFamilies(out, "sample_column", live.sample_columns).add(0, "");
+        .add({}, live.completion_seconds);
+    ColumnFamilies(out, "sample_column", live.sample_columns).add(0, {});
 
     PluginMetrics gathered{out};
     const joulie_metrics plugins{sizeof(joulie_metrics), &gathered, PluginMetrics::add};
