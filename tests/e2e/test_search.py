@@ -95,6 +95,13 @@ def test_with_no_answer_it_says_what_failed_and_how_near_it_came(idle):
     assert "nearest is replicas = 5, where peak_it_power_w is 500, which misses the required 420 by 80" in printed
 
 
+def test_the_verdict_of_no_answer_is_printed_once(idle):
+    options = ["--vary", f"{NODES}=5..6", "--maximize", "nodes", "--require", "nodes<=4"]
+    process = idle("search", "scenario.yaml", *options, status=1)
+    assert (process.stdout + process.stderr).lower().count("no setting") == 1
+    assert "No setting meets" in process.stdout and "relax a --require" in process.stderr
+
+
 def test_two_settings_give_the_best_of_a_full_sweep_on_any_number_of_threads(host):
     jobs = [job(f"j{i}", cpu=16, seconds=9000) for i in range(40)]
     host.scenario(jobs, [plain_node(replicas=1)], duration="10m", sinks=[], **cap(400))

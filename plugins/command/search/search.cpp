@@ -242,7 +242,8 @@ public:
         } else {
             fmt::print("{}\nResults are in {}\n", format_answer(answer), folder);
         }
-        if (answer["best"].is_null()) throw std::runtime_error(answer["verdict"].get<std::string>());
+        // The answer has given the verdict, so the error that sets the exit status says what to do next.
+        if (answer["best"].is_null()) throw std::runtime_error("to get an answer, widen a --vary or relax a --require");
     }
 
 private:
