@@ -31,6 +31,17 @@ def test_one_job_free_capped_and_starved(host):
     assert "capped did" not in results.stdout
 
 
+def test_the_table_leaves_out_work_that_no_variant_did_and_counts_jobs_that_outlast_the_run(host):
+    def table(*jobs):
+        return re.sub(" +", " ", host.simulate(list(jobs), duration=500).stdout)
+
+    long = job("long", cpu=8, seconds=1000)
+    assert "work done" not in table(job("huge", cpu=99))
+    alone = table(long)
+    assert "\nCPU work done" in alone and "\nJobs still running 1\n" in alone and "Jobs completed" not in alone
+    assert "\nJobs completed 1\n still running 1\n" in table(long, job("short", seconds=10))
+
+
 def test_throttled(host):
     results = host.run(CASES / "throttled.yaml")
     assert times(results.jobs()["high"]) == (100, 1350)

@@ -157,12 +157,23 @@ bool end_together(const Runs& runs, const std::vector<std::string>& variants) {
 }
 
 void add_work(ComparisonTable& table) {
-    table.add("CPU work done (core-h)", "work.cpu_units", kWithChange, 3600);
+    table.add_if_any("CPU work done (core-h)", "work.cpu_units", kWithChange, 3600);
     table.add_if_any("  by services", "services.cpu_units", kWithChange, 3600);
     table.add_if_any("  by batch jobs", "work.batch_cpu_units", kWithChange, 3600);
     table.add_if_any("GPU work done (GPU-h)", "work.gpu_units", kWithChange, 3600);
     table.add_if_any("  by services", "services.gpu_units", kWithChange, 3600);
     table.add_if_any("  by batch jobs", "work.batch_gpu_units", kWithChange, 3600);
+}
+
+void add_jobs(ComparisonTable& table) {
+    // A run of services alone, or of jobs that outlast it, has nothing to complete.
+    const bool shows_completed = table.any("jobs.completed") || !table.any("jobs.running");
+    if (shows_completed) table.add("Jobs completed", "jobs.completed", kCount);
+    table.add_if_any(shows_completed ? "  still running" : "Jobs still running", "jobs.running", kCount);
+    table.add_if_any("  still pending", "jobs.pending", kCount);
+    table.add_if_any("  unschedulable", "jobs.unschedulable", kCount);
+    table.add_if_any("  refused", "jobs.refused", kCount);
+    table.add_if_any("  skipped by the reader", "jobs.skipped", kCount);
 }
 
 /// Every run has ramps, but the table shows only those that the scenario asks for.
@@ -229,12 +240,7 @@ std::string table_of(const Runs& runs, Value summary) {
     add_ramps(table, runs);
     add_work(table);
     add_plugin_rows(table, runs);
-    table.add("Jobs completed", "jobs.completed", kCount);
-    table.add_if_any("  still running", "jobs.running", kCount);
-    table.add_if_any("  still pending", "jobs.pending", kCount);
-    table.add_if_any("  unschedulable", "jobs.unschedulable", kCount);
-    table.add_if_any("  refused", "jobs.refused", kCount);
-    table.add_if_any("  skipped by the reader", "jobs.skipped", kCount);
+    add_jobs(table);
     if (!end_together(runs, table.variants())) {
         const auto span = [&](const std::string& variant) {
             return runs.of(variant).empty() ? "-" : format_amount(mean_of(runs, variant, "simulated_s"), "s");
