@@ -13,6 +13,7 @@
 namespace joulie::core {
 
 /// Asks for all of the objects at once, so that the waits for their parts overlap with each other and with other work.
+/// GCC drops the calls of a function that only prefetches, so every such function must be inlined.
 template <class T>
 [[gnu::always_inline]] inline void prefetch(std::span<T> objects) {
     constexpr size_t kCacheLine = 64;
@@ -24,20 +25,18 @@ template <class T>
 /// Several owners keep a record for each node. This asks for all of one node's records at once.
 class NodePrefetcher {
 public:
-    /// `records` is indexed by node, and must outlive this.
+    /// `records` has a record for each node, and must outlive this.
     template <class Records>
     void add(const Records& records) {
-        owners_.emplace_back([&records](uint32_t node) {
-            if (node < records.size()) prefetch(std::span(&records[node], 1));
-        });
+        owners_.emplace_back([&records](uint32_t node) { return std::as_bytes(std::span(&records[node], 1)); });
     }
 
-    void operator()(uint32_t node) const {
-        for (const auto& owner : owners_) owner(node);
+    [[gnu::always_inline]] void operator()(uint32_t node) const {
+        for (const auto& record_of : owners_) prefetch(record_of(node));
     }
 
 private:
-    std::vector<std::function<void(uint32_t)>> owners_;
+    std::vector<std::function<std::span<const std::byte>(uint32_t)>> owners_;
 };
 
 /// Puts large arrays on large pages, whose addresses the processor seldom has to look up.

@@ -122,7 +122,9 @@ void Physics::set_power_state(uint32_t node, uint8_t state) {
     for (; gpus != 0; gpus &= gpus - 1) prefetch(std::span(&device(node, std::countr_zero(gpus) + 1), 1));
 }
 
-[[gnu::always_inline]] inline void Physics::prefetch_next_pod() const {
+/// A node is fetched two events ahead, so that one event ahead it can tell which pod and GPUs to fetch.
+[[gnu::always_inline]] inline void Physics::prefetch_coming_events() const {
+    table_.prefetch(timers_.likely_second_node());
     const NodeState& state = nodes_[timers_.next_node()];
     if (state.next_pod.pod == nullptr) return;
     prefetch(std::span(state.next_pod.pod, 1));
@@ -143,12 +145,11 @@ void Physics::process_due_nodes() {
         const uint32_t node = timers_.next_node();
         lockstep_.release_at_milestone(node, now());
         timers_.set(node, kNever);
-        table_.prefetch(timers_.next_node());
+        prefetch_coming_events();
         stale_.insert(node);
         lockstep_.lead(node, [&] { process_due_pods(nodes_[node]); });
         if (nodes_[node].wake_at <= now()) set_power_state(node, JOULIE_AWAKE);
     }
-    prefetch_next_pod();
     if (!completed_.empty()) on_completed(completed_);
     flush();
     lockstep_.regroup();

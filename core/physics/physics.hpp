@@ -110,7 +110,7 @@ private:
     void sum_caps(uint32_t node);
     void process_due_nodes();
     void prefetch_gpus(uint32_t node, uint64_t gpus) const;
-    void prefetch_next_pod() const;
+    void prefetch_coming_events() const;
     void update_stale_nodes();
     void update(uint32_t node);
     /// Tells whether the device's speed has changed.

@@ -19,7 +19,6 @@ Telemetry::Telemetry(EventQueue& events, NodeTable& table, Physics& physics, uin
       timer_(events, Stage::kTwins, [this] { refresh_twins(); }),
       history_(static_cast<size_t>(std::max<Duration>(1, (kTrendSpan + twin_interval / 2) / twin_interval))) {
     timer_.at = 0;
-    table.prefetch.add(lagged_);
     physics.watchers = {&stale_twins_, &stale_heat_};
 }
 

@@ -51,7 +51,7 @@ JOULIE_VECTORISED_WIDE uint64_t with_room(const Search& search, size_t first) {
 uint32_t count_bits(uint64_t bits) { return static_cast<uint32_t>(std::popcount(bits)); }
 
 /// Gives the position of the bit that has `rank` set bits below it.
-[[gnu::always_inline]] inline uint32_t nth_bit(uint64_t bits, uint32_t rank) {
+uint32_t nth_bit(uint64_t bits, uint32_t rank) {
     uint32_t position = 0;
     for (uint32_t step = kBlock / 2; step > 0; step /= 2)
         position += step * uint32_t{count_bits(bits << (kBlock - position - step)) <= rank};
@@ -134,7 +134,7 @@ void FeasibleNodes::filter_blocks(uint32_t from) {
     }
 }
 
-JOULIE_VECTORISED uint32_t FeasibleNodes::drop_surplus(uint32_t wanted) {
+uint32_t FeasibleNodes::drop_surplus(uint32_t wanted) {
     joulie_node_block& block = blocks_[size_ - 1];
     const uint32_t last = nth_bit(block.nodes, count_bits(block.nodes) - (std::exchange(count_, wanted) - wanted) - 1);
     block.nodes &= lowest_bits(last + 1);
@@ -176,7 +176,7 @@ void FeasibleNodes::take_highest_totals() {
     find_equal(totals_.data(), none_is_left ? NAN : highest_total_, best());
 }
 
-JOULIE_VECTORISED uint32_t FeasibleNodes::pick(uint64_t draw) const {
+uint32_t FeasibleNodes::pick(uint64_t draw) const {
     const auto best_of = [&](size_t block) { return best_[block] & blocks_[block].nodes; };
     uint32_t ties = 0;
     for (size_t block = 0; block < size_; ++block) ties += count_bits(best_of(block));

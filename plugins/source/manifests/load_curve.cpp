@@ -12,14 +12,14 @@ namespace {
 constexpr Duration kDefaultStep = 5 * kMinute;
 constexpr size_t kMostSteps = 2'000'000;
 
-void refuse_keys(Value settings, std::initializer_list<const char*> keys, const char* why) {
+void refuse_settings(Value settings, std::initializer_list<const char*> keys, const char* why) {
     for (const char* key : keys) {
         if (settings[key]) settings[key].fail(why);
     }
 }
 
 LoadCurve day_cycle(Value settings, Duration step, double start_unix_s) {
-    refuse_keys(settings, {"column", "unit"}, "this is for a curve from a file; add \"path\"");
+    refuse_settings(settings, {"column", "unit"}, "this is for a curve from a file; add \"path\"");
     if (kDay % step != 0) settings["step"].fail("a day must be a whole number of steps");
     const double low = settings.get<double>("low_pct") / 100;
     const double high = settings.get<double>("high_pct") / 100;
@@ -45,8 +45,8 @@ bool is_percent(Value settings, const std::string& title, bool marked, double la
 }
 
 LoadCurve from_file(Value settings, Duration step, const Host& host) {
-    refuse_keys(settings, {"low_pct", "high_pct", "peak_at"},
-                "this is for a day cycle; leave out either it or \"path\"");
+    refuse_settings(settings, {"low_pct", "high_pct", "peak_at"},
+                    "this is for a day cycle; leave out either it or \"path\"");
     const auto title = settings.get<std::string>("column");
     table::Table rows(settings.get<std::string>("path"), {.needs = {title}});
     const size_t column = rows.column(title);
