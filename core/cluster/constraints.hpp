@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <unordered_map>
 
 #include "cluster/node_index.hpp"
 #include "cluster/node_table.hpp"
@@ -84,7 +85,7 @@ private:
     const NodeTable& table_;
     const NodeFactory& factory_;
     NodeIndex index_{factory_.nodes()};
-    std::map<std::string, ConstraintPtr> known_;
+    std::unordered_map<std::string, ConstraintPtr> known_;
     std::map<std::string, std::vector<Constraint*>> readers_;  ///< These depend on the label of each key.
     std::map<std::string, std::shared_ptr<NodeBits>> peers_;   ///< The key is an anti-affinity group.
     std::array<ConstraintPtr, JOULIE_AMD + 1> by_vendor_;      ///< These are for jobs that ask for nothing else.

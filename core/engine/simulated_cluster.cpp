@@ -20,6 +20,7 @@ SimulatedCluster::SimulatedCluster(Environment& environment, const Tree& config,
       capacity(table),
       controls(environment, table, factory, constraints, physics) {
     offer_view();
+    physics.reserve(factory.nodes());
     physics.watchers.push_back(&capacity.changed);
     environment.cluster = &table.view;
 }

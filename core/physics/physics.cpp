@@ -32,6 +32,13 @@ Physics::Physics(EventQueue& events, NodeTable& table, Components& components, d
     table_.view.it_power_w = meter_.power_w();
 }
 
+void Physics::reserve(const std::deque<NodeSpec>& nodes) {
+    size_t gpus = 0;
+    for (const NodeSpec& node : nodes) gpus += node.info.gpu_count;
+    nodes_.reserve(nodes.size());
+    gpus_.reserve(gpus);
+}
+
 void Physics::add_node() {
     const auto node = static_cast<uint32_t>(nodes_.size());
     const NodeType& type = *table_.spec(node).type;

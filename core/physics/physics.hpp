@@ -34,6 +34,8 @@ class Physics {
 public:
     Physics(EventQueue& events, NodeTable& table, Components& components, double fixed_load_w = 0);
 
+    /// Makes room for these nodes in one step, as a large cluster's devices would be slow to move again and again.
+    void reserve(const std::deque<NodeSpec>& nodes);
     /// Call it for the table's newest row. The node starts idle, at its idle temperature.
     void add_node();
 

@@ -38,6 +38,22 @@ JOULIE_VECTORISED_WIDE uint64_t read_marks(const uint8_t* marks) {
     return nodes;
 }
 
+constexpr uint32_t kBlocksAtOnce = 16;
+
+/// Writes the nodes that the pod may use and that may have room, for `size` blocks. It tells whether there are any.
+JOULIE_VECTORISED_WIDE bool find_candidates(const Search& search, size_t first, size_t size,
+                                            uint64_t* __restrict words) {
+    const auto [cores, memory, gpus] = search.may_fit.sets;
+    const uint64_t* open = search.table.open().words();
+    const uint64_t* matching = search.constraint.matching.words();
+    const uint64_t* excluded = search.excluded.words();
+    const uint64_t* peers = search.constraint.peers ? search.constraint.peers->words() : excluded;
+    uint64_t any = 0;
+    for (size_t i = first; i < first + size; ++i)
+        any |= words[i - first] = cores[i] & memory[i] & gpus[i] & open[i] & matching[i] & ~(excluded[i] | peers[i]);
+    return any != 0;
+}
+
 JOULIE_VECTORISED_WIDE uint64_t with_room(const Search& search, size_t first) {
     const float* cores = search.table.view.free_cpu_cores + first;
     const float* gib = search.table.view.free_memory_gib + first;
@@ -83,24 +99,26 @@ JOULIE_VECTORISED_WIDE void find_equal(const float* totals, float wanted, std::s
 
 }  // namespace
 
-JOULIE_VECTORISED uint32_t FeasibleNodes::take_blocks(const Search& search, uint32_t node, uint32_t end) {
-    const auto [cores, memory, gpus] = search.may_fit.sets;
-    const uint64_t* open = search.table.open().words();
-    const uint64_t* matching = search.constraint.matching.words();
-    const uint64_t* excluded = search.excluded.words();
-    const uint64_t* peers = search.constraint.peers ? search.constraint.peers->words() : excluded;
-    const bool is_exact = search.may_fit.is_exact;
+uint32_t FeasibleNodes::take_blocks(const Search& search, uint32_t node, uint32_t end) {
+    const uint32_t end_block = (end + kBlock - 1) / kBlock, wanted = search.wanted;
     joulie_node_block* next = &blocks_[size_];
     uint32_t count = count_, block = node / kBlock;
-    uint64_t passed = lowest_bits(node % kBlock);
-    for (const uint32_t wanted = search.wanted; block * kBlock < end && count < wanted; ++block) {
-        uint64_t nodes = cores[block] & memory[block] & gpus[block] & open[block] & matching[block] &
-                         ~(excluded[block] | peers[block] | std::exchange(passed, 0));
-        if (block == end / kBlock) nodes &= lowest_bits(end % kBlock);
-        if (!is_exact && nodes != 0) nodes &= with_room(search, size_t{block} * kBlock);
-        *next = {nodes, block * kBlock};
-        next += nodes != 0 ? 1 : 0;
-        count += count_bits(nodes);
+    for (uint64_t passed = lowest_bits(node % kBlock); block < end_block && count < wanted; passed = 0) {
+        std::array<uint64_t, kBlocksAtOnce> words;
+        const uint32_t first = block, size = std::min(kBlocksAtOnce, end_block - first);
+        if (!find_candidates(search, first, size, words.data())) {
+            block += size;
+            continue;
+        }
+        words[0] &= ~passed;
+        if (end / kBlock < first + size) words[size - 1] &= lowest_bits(end % kBlock);
+        for (; block < first + size && count < wanted; ++block) {
+            uint64_t nodes = words[block - first];
+            if (!search.may_fit.is_exact && nodes != 0) nodes &= with_room(search, size_t{block} * kBlock);
+            *next = {nodes, block * kBlock};
+            next += nodes != 0 ? 1 : 0;
+            count += count_bits(nodes);
+        }
     }
     size_ = static_cast<uint32_t>(next - blocks_.data());
     count_ = count;

@@ -6,14 +6,22 @@
 namespace joulie::core {
 namespace {
 
+constexpr float kSmallest = 0.0625F;
+
 float rounded_down(float amount, int significant_bits) {
     const uint32_t kept = ~uint32_t{0} << (FLT_MANT_DIG - significant_bits);
-    return amount < 0.0625F ? 0 : std::bit_cast<float>(std::bit_cast<uint32_t>(std::min(amount, 3712.0F)) & kept);
+    return amount < kSmallest ? 0 : std::bit_cast<float>(std::bit_cast<uint32_t>(std::min(amount, 3712.0F)) & kept);
 }
 
 /// A change of a node's amount touches each threshold that it crosses, so there must be few. A round amount, of up to
 /// five significant bits, gets one of its own, and the others share those of two bits. That makes at most 255.
 float threshold_amount(float amount) { return rounded_down(amount, 5) == amount ? amount : rounded_down(amount, 2); }
+
+/// Numbers those amounts by their exponents and their four bits after the point.
+size_t number_of(float amount) {
+    const auto top_bits = [](float value) { return std::bit_cast<uint32_t>(value) >> (FLT_MANT_DIG - 5); };
+    return amount == 0 ? 0 : 1 + top_bits(amount) - top_bits(kSmallest);
+}
 
 }  // namespace
 
@@ -34,10 +42,11 @@ void FreeResourceIndex::update(uint32_t node) {
 
 const FreeResourceIndex::Threshold& FreeResourceIndex::threshold_for(float amount) {
     const float wanted = threshold_amount(amount);
-    const auto found = std::ranges::lower_bound(thresholds_, wanted, {}, &Threshold::amount);
-    if (found != thresholds_.end() && found->amount == wanted) return *found;
+    if (const Threshold* known = by_number_[number_of(wanted)]) return *known;
 
-    Threshold& added = *thresholds_.insert(found, {wanted, {}});
+    Threshold& added =
+        *thresholds_.insert(std::ranges::lower_bound(thresholds_, wanted, {}, &Threshold::amount), {wanted, {}});
+    for (const Threshold& threshold : thresholds_) by_number_[number_of(threshold.amount)] = &threshold;
     added.nodes.resize(reached_.size());
     for (uint32_t node = 0; node < reached_.size(); ++node) {
         if (free_[node] < wanted) continue;

@@ -1,7 +1,7 @@
 // For each amount of one resource that pods have asked for, the nodes that have at least as much free.
 #pragma once
 
-#include <span>
+#include <array>
 
 #include "cluster/node_set.hpp"
 
@@ -29,7 +29,8 @@ public:
 private:
     const std::vector<float>& free_;
     std::vector<Threshold> thresholds_;  ///< They are in rising order.
-    std::vector<uint8_t> reached_;       ///< This is how many of them each node reaches.
+    std::array<const Threshold*, 256> by_number_{};
+    std::vector<uint8_t> reached_;  ///< This is how many of them each node reaches.
 };
 
 }  // namespace joulie::core
