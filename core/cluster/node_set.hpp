@@ -2,10 +2,13 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 namespace joulie::core {
+
+using std::size_t;
 
 /// Nodes are searched in blocks of this many, which is a word of bits.
 inline constexpr uint32_t kBlock = 64;

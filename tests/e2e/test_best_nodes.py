@@ -54,3 +54,16 @@ def test_the_short_cut_changes_no_placement(host, keys):
     for i, scorer in enumerate(SCORERS):
         assert placements[f"s{i}w1"] == placements[f"s{i}w2"], scorer
     assert len(set(placements.values())) == len(SCORERS)
+
+
+@pytest.mark.parametrize("plugin", ["min-power", "energy-pack"])
+def test_a_cap_that_pins_the_power_hides_no_change_of_load(host, plugin):
+    rng = random.Random(1)
+    jobs = [job(f"j{i}", i, 4, rng.randint(20, 60), 0, "1Gi", rng.uniform(0.3, 1)) for i in range(1000)]
+    profile = {"baseIdleW": 100, "pMaxW": 400, "alphaUtil": 0.7, "betaFreq": 2}
+    nodes = [{"name": "h", "replicas": 20, "cpu": {"cores": 16}, "profile": profile}]
+    steps = [{"at": 0, "nodes": f"h-{i}", "action": "rapl.set_power_cap_watts", "value": 170} for i in range(20)]
+    variants = {f"w{weight}": {"scorers": [{"plugin": plugin, "weight": weight}]} for weight in (1, 2)}
+    policies = [{"plugin": "timetable", "steps": steps}]
+    results = host.simulate(jobs, nodes, variants=variants, policies=policies, sinks=[{"plugin": "csv"}])
+    assert results.jobs("w1") == results.jobs("w2")

@@ -142,6 +142,8 @@ def test_what_koordinators_webhook_admits_runs(host):
         lambda objects: json.dumps({"kind": "DeploymentList", "items": [item | {"kind": None} for item in objects]}),
         lambda objects: "\ufeff---\n" + yaml.safe_dump_all(objects).replace("\n", "\r\n") + "---\r\n# end\r\n",
         lambda objects: "\n".join(json.dumps(item, indent="\t") for item in objects),
+        lambda objects: " ".join(json.dumps(item | {"note": '"}{'}) for item in objects) + "\n\t",
+        lambda objects: "\t" + "\r\n  ".join(json.dumps([item]) for item in objects),
         lambda objects: json.dumps([item | {"note": "\U0001f600"} for item in objects], separators=(",", ":")),
         lambda objects: json.dumps([item | {"note": "\x7f\x85\x9d\u2028"} for item in objects], ensure_ascii=False),
         lambda objects: f"base: &base {json.dumps(objects[0])}\nkind: List\nitems:\n- *base\n- <<: *base\n"

@@ -114,3 +114,19 @@ def test_a_stretch_past_ten_years_is_refused_whichever_run_reads_first(host):
     scenario = host.scenario(duration=1, variants=variants, **workload("jsonl", "trace.jsonl"))
     error = host.refusal("run", scenario, "--threads", "1", "--out", "out")
     assert "trace.jsonl:1: the job arrives over 10 years" in error
+
+
+@pytest.mark.parametrize(
+    "name, other",
+    [
+        ("manifests.yaml", workload("manifests", "manifests.yaml", cpu_util_pct=80)),
+        ("meter.csv", {"sinks": [{"plugin": "meter", "path": "meter.csv", "meter_shift_s": 900}]}),
+        ("solar.csv", {"start": "2025-01-01T10:00:00Z"}),
+    ],
+)
+def test_a_variant_that_reads_a_file_in_another_way_is_as_it_is_alone(host, name, other):
+    prepare(host, name)
+    scenario = host.scenario(nodes=GPU_NODES, duration="1h", variants={"A": {}, "B": other}, **READERS[name])
+    first, second = host.run(scenario, "--threads", "1").summary["runs"]
+    assert second == host.run(scenario, "--variant", "B", out="alone").summary["runs"][0]
+    assert (first["energy_j"], first["plugins"]) != (second["energy_j"], second["plugins"])

@@ -73,8 +73,9 @@ Resources Forecast::free_at(uint32_t node, Time time) const {
 bool Forecast::may_hold(const Shape& shape, const uint64_t* nodes) const {
     const Shape::Pods& pods = shape.pods.front();
     auto lacking = static_cast<int64_t>(pods.count);
-    return until(nodes,
-                 [&](uint32_t node) { return (lacking -= slots_in(free_now(node), pods.request, shape.apart)) <= 0; });
+    return until(nodes, [&](uint32_t node) {
+        return (lacking -= most_slots_in(free_now(node), pods.request, shape.apart)) <= 0;
+    });
 }
 
 const Forecast::Slots& Forecast::slots(const Shape& shape, const AllowedNodes& allowed) {

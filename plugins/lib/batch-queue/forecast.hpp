@@ -13,6 +13,11 @@ inline Time expected_end(const Pod& pod, Time start) { return pod.walltime == kN
 
 /// Gives how many pods with this request fit in `free`.
 int64_t slots_in(const Resources& free, const Resources& request, bool apart);
+/// Gives no fewer than the host would place. It compares memory as floats, so a node may seem to have a little more.
+inline int64_t most_slots_in(Resources free, const Resources& request, bool apart) {
+    free.memory_bytes += std::max<int64_t>(0, free.memory_bytes >> 22U);
+    return slots_in(free, request, apart);
+}
 
 class Forecast {
 public:

@@ -75,7 +75,7 @@ Reservation::Room Reservation::count_room(const Shape& shape, const uint64_t* no
     Room room;
     int64_t harmless = 0, most_for_a_slot = 0;
     forecast_.until(nodes, [&](uint32_t node) {
-        const int64_t now = slots_in(forecast_.free_now(node), pods.request, shape.apart);
+        const int64_t now = most_slots_in(forecast_.free_now(node), pods.request, shape.apart);
         const int64_t beside = std::min(now, slots_in(unneeded(node), pods.request, shape.apart));
         harmless += beside;
         most_for_a_slot = std::max(most_for_a_slot, now - beside);

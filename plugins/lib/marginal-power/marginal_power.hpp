@@ -75,8 +75,11 @@ public:
 
     /// It reads the node again if that has changed.
     float cpu_rise_w(const joulie_cluster& cluster, uint32_t node, float busy_cores) {
-        const Seen& seen = nodes_[node];
+        Seen& seen = nodes_[node];
         if (seen.power_w != cluster.power_w[node] || seen.free_cores != cluster.free_cpu_cores[node]) {
+            seen.is_slowed = Node(&cluster, node).cpu_state().speed < 1;
+            read(Node(&cluster, node));
+        } else if (seen.is_slowed) {
             read(Node(&cluster, node));
         }
         return cpu_rise(seen.type, busy_cores).from(loads_[node], cpu_w_[node]);
@@ -101,11 +104,12 @@ private:
         float most_load = 0;  // that any node's CPU has had
     };
 
-    /// A node's reading holds for as long as its power and its free cores do.
+    /// A node's reading holds for as long as its power and its free cores do, unless a cap pins its CPU's power.
     struct Seen {
         double power_w = -1;
         float free_cores = 0;
         uint32_t type = 0;
+        bool is_slowed = false;
     };
 
     std::vector<Curves> types_;

@@ -1,8 +1,9 @@
-// JSON is nearly YAML. This mends the three ways in which it is not, and keeps every line where it is.
+// JSON is nearly YAML. This mends the ways in which it is not. Lines stay where they are, unless values share one.
 #pragma once
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <joulie/text.hpp>
 #include <joulie/units.hpp>
@@ -43,11 +44,10 @@ inline void make_json_plain_yaml(std::string& text) {
         mended.append(all.substr(copied, at - copied)).append(with);
         copied = at + count;
     };
-    const auto follows_brace = [&](size_t at) {
-        const size_t last = all.find_last_not_of(" \t\r\n", at);
-        return last != std::string_view::npos && all[last] == '}';
-    };
-    for (size_t at = 0; at + 1 < all.size(); ++at) {
+    int depth = 0;
+    bool in_string = false;
+    bool is_json = true;  // YAML in brackets may have comments and single quotes, which hide brackets from this count.
+    for (size_t at = 0; at < all.size(); ++at) {
         if (all[at] == '\\') {
             // A character above U+FFFF is a pair of surrogates.
             const auto high = surrogate_bits(all.substr(at), 0xD800);
@@ -56,9 +56,20 @@ inline void make_json_plain_yaml(std::string& text) {
             at += low ? 11 : 1;
         } else if (const auto [code, bytes] = unprintable_at(all.substr(at)); bytes > 0) {
             replace(at, bytes, fmt::format("\\u{:04X}", code));
-        } else if (all[at] == '\n' && all[at + 1] == '{' && follows_brace(at)) {
-            // One object follows another, as jq writes them.
-            replace(at + 1, 0, "--- ");
+        } else if (all[at] == '"' || in_string) {
+            in_string = in_string != (all[at] == '"');
+        } else if (all[at] == '#' || all[at] == '\'') {
+            is_json = false;
+        } else if (all[at] == '{' || all[at] == '[') {
+            ++depth;
+        } else if (all[at] == '\t' && depth == 0 && is_json && at >= copied) {
+            replace(at, 1, " ");
+        } else if ((all[at] == '}' || all[at] == ']') && --depth == 0 && is_json) {
+            // One value may follow another, as jq writes them.
+            const size_t next = all.find_first_not_of(" \t\r\n", at + 1);
+            if (next == std::string_view::npos || (all[next] != '{' && all[next] != '[')) continue;
+            const auto lines = std::ranges::count(all.substr(at, next - at), '\n');
+            replace(at + 1, next - at - 1, std::string(std::max<size_t>(1, lines), '\n') + "--- ");
         }
     }
     if (copied > 0) text = std::move(mended.append(all.substr(copied)));
