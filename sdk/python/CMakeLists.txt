@@ -3,6 +3,8 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map")
 add_library(joulie-library MODULE library/library.cpp)
 target_link_libraries(joulie-library PRIVATE core-run cluster-queries)
 target_link_options(joulie-library PRIVATE "LINKER:--version-script=${exports}" "LINKER:--no-undefined")
+# GCC 12 warns falsely about the move of a long string.
+target_link_options(joulie-library PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")
 set_target_properties(joulie-library PROPERTIES OUTPUT_NAME joulie
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib" LINK_DEPENDS "${exports}")
 add_dependencies(product joulie-library)

@@ -166,3 +166,10 @@ def test_shares_of_an_account_with_no_job_are_pointed_out(host):
 )
 def test_a_wrong_setting_of_a_queue_is_refused(host, scheduler, message):
     assert message in host.refusal("run", host.scenario([job("a")], scheduler=scheduler))
+
+
+def test_backfilling_rounds_memory_as_the_default_queue_does(host):
+    gang = [job(f"g{i}", 1, memory="32Gi", workloadId="g", gang=True) for i in range(2)]
+    variants = {name: {"scheduler": {"discipline": name}} for name in ("kubernetes", "easy")}
+    results = host.simulate([job("tiny", memory="1000"), *gang], [plain_node(memory="64Gi")], variants=variants)
+    assert results.jobs("easy") == results.jobs("kubernetes")
