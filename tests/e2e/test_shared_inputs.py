@@ -121,11 +121,14 @@ def test_a_stretch_past_ten_years_is_refused_whichever_run_reads_first(host):
     [
         ("manifests.yaml", workload("manifests", "manifests.yaml", cpu_util_pct=80)),
         ("meter.csv", {"sinks": [{"plugin": "meter", "path": "meter.csv", "meter_shift_s": 900}]}),
-        ("solar.csv", {"start": "2025-01-01T10:00:00Z"}),
+        ("site.csv", {"facility": READERS["site.csv"]["facility"] | {"weather_timezone": "Asia/Tokyo"}}),
     ],
 )
 def test_a_variant_that_reads_a_file_in_another_way_is_as_it_is_alone(host, name, other):
     prepare(host, name)
+    spec = {"containers": [{"resources": {"requests": {"cpu": 8}}}]}
+    host.write("manifests.yaml", json.dumps({"kind": "Pod", "metadata": {"name": "p"}, "spec": spec}))
+    host.write("site.csv", "Time,Temperature (°C)\n" + "".join(f"2025-01-01 {h:02}:00,{2 * h}\n" for h in range(24)))
     scenario = host.scenario(nodes=GPU_NODES, duration="1h", variants={"A": {}, "B": other}, **READERS[name])
     first, second = host.run(scenario, "--threads", "1").summary["runs"]
     assert second == host.run(scenario, "--variant", "B", out="alone").summary["runs"][0]
