@@ -31,12 +31,12 @@ add_compile_options(-fno-plt)
 # GCC 12 warns falsely about std::string concatenation (its bug 105651).
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 
-# Every x86-64 processor since 2011 can count bits and round in one instruction.
+# Nearly every x86-64 processor since 2011 can count bits and round in one instruction.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=x86-64-v2)
 endif()
 
-# docs/development/performance.md says what these two optimisations gain.
+# docs/development/performance.md describes these two optimisations.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND JOULIE_PROFILE STREQUAL generate)
   add_compile_options(-fprofile-generate)

@@ -106,7 +106,8 @@ const void* find_table(const char* id) noexcept {
 /// On a function that loops over columns: builds it for AVX2 too, and picks at load time.
 /// Sanitizers and profiling start too late for that. The second adds AVX-512, which gives the same bits as the
 /// others only under -ffp-contract=off. Such a function must not throw: GCC would end the process.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) && !defined(JOULIE_PROFILING)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(JOULIE_PROFILING)
 #define JOULIE_VECTORISED __attribute__((target_clones("avx2", "default")))
 #define JOULIE_VECTORISED_WIDE __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
 #else
