@@ -13,7 +13,7 @@ by_workload:
   - plugins: [sacct, swf, csv]
     scenario:
       scheduler: {discipline: easy, percentage_of_nodes_to_score: 100, tie_break: first}
-      scorers: [{plugin: most-allocated}]
+      scorers: [{plugin: lowest-weight}]
 
 # What compares the runs of a study, and prints its table.
 analysis: {plugin: comparison}

@@ -158,6 +158,26 @@ def test_the_lighter_of_like_nodes_is_filled_first(host):
     assert places(host, conf, "p|cpu=4|", "p|cpu=4|") == [("b", 0), ("a", 0)]
 
 
+def test_a_job_takes_the_lightest_node_that_it_fits_on_although_a_heavier_is_fuller(host):
+    conf = """\
+NodeName=last CPUs=2 Weight=INFINITE
+NodeName=heavy CPUs=8 Weight=100
+NodeName=light[1-2] CPUs=4 Weight=0
+NodeName=plain CPUs=4
+PartitionName=p Nodes=ALL
+"""
+    sizes = [6, 2, 1, 4, 2, 2, 2, 2]
+    nodes = ["heavy", "light1", "light1", "light2", "plain", "plain", "heavy", "last"]
+    assert places(host, conf, *[f"p|cpu={cpus}|" for cpus in sizes]) == [(node, 0) for node in nodes]
+
+
+def test_weights_order_the_nodes_of_a_large_cluster(host):
+    weights = {f"n{number}": number * 37 % 200 for number in range(200)}
+    conf = "".join(f"NodeName={name} CPUs=2 Weight={weight}\n" for name, weight in weights.items())
+    taken = places(host, conf + "PartitionName=p Nodes=ALL", *["p|cpu=1|"] * 400)
+    assert [weights[node] for node, _ in taken] == [number // 2 for number in range(400)]
+
+
 @pytest.mark.parametrize("setting", ["MaxCPUsPerNode=2", "State=INACTIVE"])
 def test_a_partition_s_limit_that_is_not_simulated_is_named(host, setting):
     conf = f"NodeName=a CPUs=4\nPartitionName=p Nodes=ALL {setting}"

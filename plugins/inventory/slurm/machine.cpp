@@ -123,7 +123,7 @@ Machine machine_of(const std::string& place, const ConfValues& values, const Con
     if (const auto gres = values.find("gres"); gres != values.end()) read_gpus(gres->second, machine);
     if (values.contains("weight")) {
         machine.weight =
-            word_of(values, "weight") == "infinite" ? INFINITY : whole_number(values, "weight", 0).value_or(1);
+            word_of(values, "weight") == "infinite" ? UINT32_MAX : whole_number(values, "weight", 0).value_or(1);
     }
     const std::string features = word_of(values, "features");
     for (const std::string_view feature : split_words(features, ",")) machine.features.emplace(feature);

@@ -18,7 +18,6 @@ struct Machine {
     /// 0 if the line does not show how many processors there are.
     double sockets = 0;
     double threads_per_core = 1;
-    /// Slurm fills the nodes of the lowest weight first.
     double weight = 1;
 
     /// Boards, however they are sliced.

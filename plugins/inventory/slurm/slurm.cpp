@@ -101,18 +101,12 @@ public:
     }
 
 private:
-    /// The scheduler takes the first of the nodes that score alike, so the lightest come first.
+    /// The lightest come first, for the plugins that take the first node that will do.
     std::vector<size_t> by_weight() const {
         const std::vector<ConfNode>& all = configuration_->nodes();
         std::vector<size_t> order(all.size());
         std::iota(order.begin(), order.end(), 0);
         std::ranges::stable_sort(order, {}, [&](size_t index) { return all[index].machine->weight; });
-        const Machine& heaviest = *all[order.back()].machine;
-        if (heaviest.weight != all[order.front()].machine->weight) {
-            host_.warn(heaviest.place +
-                       ": Weight only decides between nodes that a job fits equally well, "
-                       "so a replay may use a heavier node where Slurm would not");
-        }
         return order;
     }
 
@@ -215,6 +209,7 @@ private:
         partitions.reserve(node.partitions.size());
         for (const Partition* partition : node.partitions) partitions.emplace_back(partition->name.text);
         if (!partitions.empty()) labels.set(kPartitionLabel, fmt::to_string(fmt::join(partitions, ",")));
+        if (node.machine->weight != 1) labels.set(kWeightLabel, fmt::format("{:.0f}", node.machine->weight));
         const auto write_names = [&](const NameLabels& kind, const std::set<std::string>& names) {
             labels.set(kind.list, fmt::to_string(fmt::join(names, ",")));
             for (const std::string& name : names) labels.set(kind.of(name), "true");

@@ -9,6 +9,9 @@ namespace joulie::slurm {
 /// Names with commas between them.
 inline constexpr const char* kPartitionLabel = "partition";
 
+/// A number. Slurm fills the nodes of the lowest weight first.
+inline constexpr const char* kWeightLabel = "slurm/weight";
+
 /// A node has the label `list` with all its names of one kind, and one more label for each name. A job does not ask
 /// this of a node that lacks `list`, so a log also runs on nodes that were described in another way.
 struct NameLabels {
