@@ -10,8 +10,12 @@
 namespace joulie::core {
 namespace {
 
+/// A longer list, such as that of a large cluster's services, would give more columns than a spreadsheet opens.
+constexpr size_t kMaxListItems = 1000;
+
 /// Adds the numbers at and below `value`. Those of lists go to `listed`.
 void collect(const Tree& value, const std::string& path, std::vector<Tree>& plain, std::vector<Tree>& listed) {
+    if (value.is_list() && value.items.size() > kMaxListItems) return;
     const bool is_number = value.type == JOULIE_NUMBER && std::isfinite(value.number);
     if (is_number || value.type == JOULIE_BOOL) plain.emplace_back(Tree::of(value.number)).key = path;
     for (size_t i = 0; i < value.items.size(); ++i) {

@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 
+import manifests
 import pytest
 from chromium import browser_fixture  # noqa: F401
 from driver import ROOT, Results, files_of, job, plain_node
@@ -49,6 +50,16 @@ def test_runs_csv_has_every_number_of_every_run(host):
         del row["variant"]
         assert row.pop("sweep.classifier.plugin") == run["sweep"]["classifier.plugin"]
         assert {key: float(cell) for key, cell in row.items() if cell} == dict(numbers_in(run))
+
+
+@pytest.mark.parametrize("count, listed", [(1000, True), (1001, False)])
+def test_runs_csv_leaves_out_a_list_of_over_1000_items(host, count, listed):
+    spec = {"containers": [{"name": "main", "resources": {"requests": {"cpu": "1m"}}}]}
+    pods = [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": f"p{i}"}, "spec": spec} for i in range(count)]
+    results = manifests.simulate(host, pods)
+    (row,) = runs_of(results.folder)
+    assert len(manifests.services(results)) == int(row["services.pods"]) == count
+    assert ("services.each.0.pods" in row) == listed
 
 
 def test_merged_shards_have_the_runs_csv_of_the_whole(host):
