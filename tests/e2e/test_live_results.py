@@ -24,7 +24,8 @@ def start(host):
     processes = []
 
     def start(*arguments, wrapper=(), stdout=subprocess.DEVNULL):
-        command = [*wrapper, BINARY, *SERVE, "--speed", "0", *arguments]
+        # The tests themselves may run under nohup.
+        command = ["env", "--default-signal=HUP", *wrapper, BINARY, *SERVE, "--speed", "0", *arguments]
         process = subprocess.Popen(
             command, cwd=host.folder, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE, text=True
         )
