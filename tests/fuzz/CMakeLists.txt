@@ -1,6 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cminpack REQUIRED IMPORTED_TARGET cminpack)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 # Unlike the other tests, these run for long, so they are optimised as the preset says.
 get_directory_property(options COMPILE_OPTIONS)
@@ -17,7 +18,8 @@ set_target_properties(host-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 # Likewise the parsers within plugins that a test cannot reach through the plugin's table alone.
 set(plain_sources cluster/kubernetes/connection.cpp cluster/kubernetes/credentials.cpp
     cluster/kubernetes/node_entries.cpp cluster/kubernetes/objects.cpp cluster/kubernetes/program.cpp
-    command/search/question.cpp policy/failures/fault_trace.cpp sink/http/bodies.cpp sink/http/live_run.cpp
+    command/search/question.cpp command/serve/overrides.cpp command/serve/standalone.cpp
+    policy/failures/fault_trace.cpp sink/http/bodies.cpp sink/http/live_run.cpp sink/http/message.cpp
     sink/http/promql.cpp source/llm-serving/request_trace.cpp supply/tariff/schedule.cpp)
 set(fit_sources calibration.cpp cap_sweep.cpp fitting.cpp gpu_log.cpp llm_command.cpp llm_fit.cpp linear_fit.cpp
     load_curve.cpp server_table.cpp)
@@ -25,7 +27,7 @@ list(TRANSFORM plain_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/")
 list(TRANSFORM fit_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/command/calibrate/")
 add_library(plugin-parsers STATIC EXCLUDE_FROM_ALL ${plain_sources} ${fit_sources})
 target_link_libraries(plugin-parsers PUBLIC cluster-queries hardware-model job-record kube-node llm-profile
-                      meter-readings time-zone PkgConfig::cminpack)
+                      meter-readings stepper time-zone PkgConfig::cminpack PkgConfig::httplib)
 set_target_properties(plugin-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_source_files_properties(${fit_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

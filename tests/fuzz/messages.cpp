@@ -1,9 +1,13 @@
 // What other programs send: HTTP clients, the Python package and the Kubernetes API server.
+#include <fmt/core.h>
+
 #include <cmath>
 #include <joulie/testing/cluster.hpp>
 
+#include "cluster/kubernetes/credentials.hpp"
 #include "cluster/kubernetes/node_entries.hpp"
 #include "lib/cluster-queries/queries.hpp"
+#include "sink/http/access.hpp"
 #include "sink/http/bodies.hpp"
 #include "sink/http/promql.hpp"
 #include "targets.hpp"
@@ -25,6 +29,31 @@ void http_body(const std::string& body) {
     const Pod pod = live::read_extender_call(body).pod;
     for (const double amount : {pod.cpu_cores, pod.memory_gib, pod.gpus})
         require(std::isfinite(amount) && amount >= 0, "a pod's amounts are finite and not negative");
+}
+
+/// The input is a request's headers, and also its form.
+void http_head(const std::string& input) {
+    const live::Request request{.is_from_client = true,
+                                .headers = live::parse_headers("POST / HTTP/1.1\r\n" + input),
+                                .query = live::parse_form(input),
+                                .body = input};
+    request.parameter("query");
+    const live::Access access({.token = "s3cret", .allowed_hosts = {"site"}, .open_controls = true});
+    const auto allows = [&](live::Right right) {
+        try {
+            access.require(right, request);
+            return true;
+        } catch (const live::Refusal&) {
+            return false;
+        }
+    };
+    require(
+        !allows(live::Right::kDrive) || (input.find("s3cret") != std::string::npos && allows(live::Right::kControl)),
+        "only the token gives every right", input);
+
+    std::string encoded = "query=";
+    for (const unsigned char byte : input) encoded += fmt::format("%{:02X}", byte);
+    require(live::parse_form(encoded) == live::Form{{"query", input}}, "a form's value reads back", input);
 }
 
 void promql(const std::string& query) {
@@ -68,10 +97,16 @@ void kube_reply(const std::string& body) {
     require(!kube::node_entries(node, advertised, hardware).empty(), "a node has an entry");
 }
 
+void exec_credential(const std::string& output) {
+    const kube::Credential given = kube::read_exec_credential(output, "client.authentication.k8s.io/v1").credential;
+    require(!given.token.empty() || (!given.certificate.empty() && !given.key.empty()), "a credential is whole");
+}
+
 }  // namespace
 
 std::vector<Target> message_targets() {
-    return {{"http-body", http_body}, {"promql", promql}, {"python-query", python_query}, {"kube-reply", kube_reply}};
+    return {{"http-body", http_body},       {"http-head", http_head},   {"promql", promql},
+            {"python-query", python_query}, {"kube-reply", kube_reply}, {"exec-credential", exec_credential}};
 }
 
 }  // namespace joulie::fuzz

@@ -1,9 +1,10 @@
-// What users write in a scenario, on the command line and in a kubeconfig.
+// What users write in a scenario, on the command line, in variables and in a kubeconfig.
 #include <cmath>
 #include <joulie/parameters.hpp>
 
 #include "cluster/kubernetes/connection.hpp"
 #include "command/search/question.hpp"
+#include "command/serve/overrides.hpp"
 #include "config/scenario.hpp"
 #include "lib/time-zone/stated_zone.hpp"
 #include "policy/idle-sleep/exclusions.hpp"
@@ -108,6 +109,41 @@ void kubeconfig(const std::string& input) {
     require(connection.server.starts_with("https://") && connection.credentials, "a connection is verified");
 }
 
+/// Each line sets a variable of `serve`.
+void serve_variables(const std::string& input) {
+    if (may_name_a_path(input)) return;
+    std::vector<std::string> names;
+    for (const std::string_view line : table::split_at(input.c_str(), "\n")) {
+        const size_t equals = line.find('=');
+        if (equals == std::string_view::npos || !line.starts_with("SIM_")) continue;
+        setenv(names.emplace_back(line.substr(0, equals)).c_str(), std::string(line.substr(equals + 1)).c_str(), 1);
+    }
+    auto commands = sized<joulie_command_host>();
+    commands.open_source = [](void* /*context*/, const char* /*entry*/, uint64_t /*seed*/, const joulie_source** table,
+                              void** /*instance*/, const joulie_error* error) {
+        static const joulie_source empty = [] {
+            auto source = sized<joulie_source>();
+            source.next = [](auto... /*arguments*/) -> joulie_status { return JOULIE_OK; };
+            return source;
+        }();
+        return guard(error, [&] { *table = &empty; });
+    };
+    accepts([&] {
+        StandInHost host;
+        const live::Changes changes =
+            live::changes_for(CommandHost(&commands), {}, host.settings("{facility: {plugin: pue-proxy}}"),
+                              host.settings("{speed: 1, open_controls: false}"));
+        for (const live::Override& change : changes.overrides) {
+            if (!change.yaml.starts_with('"')) continue;
+            accepts([&] {
+                require(core::parse_value("variable", change.yaml).type == JOULIE_STRING,
+                        "a variable's text stays text", change.yaml);
+            });
+        }
+    });
+    for (const std::string& name : names) unsetenv(name.c_str());
+}
+
 }  // namespace
 
 std::vector<Target> setting_targets() {
@@ -116,7 +152,8 @@ std::vector<Target> setting_targets() {
             {"zone", each_line<zone>},
             {"tariff-period", each_line<tariff_period>},
             {"exclusions", each_line<exclusions>},
-            {"kubeconfig", kubeconfig}};
+            {"kubeconfig", kubeconfig},
+            {"serve-variables", serve_variables}};
 }
 
 }  // namespace joulie::fuzz

@@ -2,6 +2,7 @@
 
 #include <cctz/time_zone.h>
 
+#include <joulie/error.hpp>
 #include <joulie/suggest.hpp>
 #include <joulie/text.hpp>
 #include <nlohmann/json.hpp>
@@ -17,30 +18,25 @@ std::string member_text(const nlohmann::json& map, const char* key) {
     return found != map.end() && found->is_string() ? found->get<std::string>() : "";
 }
 
-/// The output is never shown, since it may hold a secret.
-nlohmann::json status_printed_by(const CredentialProgram& exec, const std::stop_token& stop) {
-    const auto json = nlohmann::json::parse(output_of(exec.program, kProgramPatience, stop), nullptr, false);
-    if (member_text(json, "kind") != "ExecCredential" || !json.contains("status"))
-        throw std::runtime_error("it did not print an ExecCredential with a status, as JSON");
-    if (member_text(json, "apiVersion") != exec.api_version)
-        throw std::runtime_error("its apiVersion is not the kubeconfig's, " + exec.api_version);
-    return json["status"];
-}
-
 }  // namespace
 
-void Credentials::run_program(const CredentialProgram& exec, const std::stop_token& stop) {
-    const nlohmann::json status = status_printed_by(exec, stop);
+/// No message shows the output, since it may hold a secret.
+ExpiringCredential read_exec_credential(const std::string& output, const std::string& api_version) {
+    const auto json = nlohmann::json::parse(output, nullptr, false);
+    if (member_text(json, "kind") != "ExecCredential" || !json.contains("status"))
+        throw InputError("it did not print an ExecCredential with a status, as JSON");
+    if (member_text(json, "apiVersion") != api_version)
+        throw InputError("its apiVersion is not the kubeconfig's, " + api_version);
+    const nlohmann::json& status = json["status"];
     const Credential given{member_text(status, "token"), member_text(status, "clientCertificateData"),
                            member_text(status, "clientKeyData")};
     if (given == Credential() || given.certificate.empty() != given.key.empty())
-        throw std::runtime_error("it gave neither a token, nor a certificate with its key");
+        throw InputError("it gave neither a token, nor a certificate with its key");
     auto expiry = std::chrono::sys_seconds::max();
     const std::string date = member_text(status, "expirationTimestamp");
     if (!date.empty() && !cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", date, cctz::utc_time_zone(), &expiry))
-        throw std::runtime_error("its expirationTimestamp " + quote(date) + " is no RFC 3339 date");
-    credential_ = given;
-    expiry_ = expiry;
+        throw InputError("its expirationTimestamp " + quote(date) + " is no RFC 3339 date");
+    return {given, expiry};
 }
 
 Credential Credentials::current(const std::stop_token& stop) {
@@ -51,7 +47,10 @@ Credential Credentials::current(const std::stop_token& stop) {
         return credential_;
     const std::string name = "the credential program " + quote(exec_->program.command.front());
     try {
-        run_program(*exec_, stop);
+        const auto [credential, expiry] =
+            read_exec_credential(output_of(exec_->program, kProgramPatience, stop), exec_->api_version);
+        credential_ = credential;
+        expiry_ = expiry;
     } catch (const std::system_error& fault) {
         const std::string advice =
             exec_->install_hint.empty() ? "install it, or mend the kubeconfig" : exec_->install_hint;

@@ -24,6 +24,14 @@ struct CredentialProgram {
     std::string install_hint;
 };
 
+struct ExpiringCredential {
+    Credential credential;
+    std::chrono::sys_seconds expiry;
+};
+
+/// Reads what such a program has printed. Throws an `InputError` that does not name the program.
+ExpiringCredential read_exec_credential(const std::string& output, const std::string& api_version);
+
 /// All of a connection's threads share one.
 class Credentials {
 public:
@@ -38,8 +46,6 @@ public:
     bool refused(const Credential& used);
 
 private:
-    void run_program(const CredentialProgram& exec, const std::stop_token& stop);
-
     std::mutex mutex_;
     Credential credential_;
     std::string token_file_;

@@ -14,6 +14,8 @@ namespace joulie::live {
 /// Names and values, as a query string or a form lists them.
 using Form = std::vector<std::pair<std::string, std::string>>;
 Form parse_form(std::string_view text);
+/// `head` starts with the request's line, and that line's end.
+Form parse_headers(std::string_view head);
 
 struct Request {
     bool is_from_client = false;  ///< It is false for a request that the sink makes of itself.

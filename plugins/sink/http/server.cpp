@@ -1,7 +1,5 @@
 #include "server.hpp"
 
-#include <strings.h>
-
 #include <joulie/units.hpp>
 #include <random>
 
@@ -76,48 +74,9 @@ void refuse_unknown_query(const Request& request, const std::vector<std::string>
     }
 }
 
-/// The library's own copies are percent-decoded, which would change a token that has a "%" in it.
-Form headers_in(std::string_view head) {
-    Form headers;
-    head.remove_prefix(head.find('\n'));
-    httplib::detail::split(head.begin(), head.end(), '\n', [&](const char* first, const char* last) {
-        const char* const colon = std::find(first, last, ':');
-        if (colon != last) headers.emplace_back(std::string(first, colon), trim(std::string_view(colon + 1, last)));
-    });
-    return headers;
-}
-
 Refusal too_large(size_t limit) { return {413, fmt::format("the body is over this route's limit of {} bytes", limit)}; }
 
 }  // namespace
-
-/// The library's own reading cuts a value at a second "=", which a typed PromQL query has.
-Form parse_form(std::string_view text) {
-    Form form;
-    const auto decode = [](const char* first, const char* last) {
-        return httplib::detail::decode_url({first, last}, true);
-    };
-    if (text.empty()) return form;
-    httplib::detail::split(text.begin(), text.end(), '&', [&](const char* first, const char* last) {
-        const char* const equals = std::find(first, last, '=');
-        form.emplace_back(decode(first, equals), equals != last ? decode(equals + 1, last) : "");
-    });
-    return form;
-}
-
-std::string_view Request::header(const char* name) const {
-    const auto found =
-        std::ranges::find_if(headers, [&](const auto& own) { return strcasecmp(own.first.c_str(), name) == 0; });
-    return found != headers.end() ? std::string_view(found->second) : "";
-}
-
-std::optional<std::string> Request::parameter(const std::string& name) const {
-    if (!is_from_client) return std::nullopt;
-    if (const size_t at = ("&" + body).find("&" + name + "="); at != std::string::npos)
-        return parse_form(std::string_view(body).substr(at, body.find('&', at) - at)).front().second;
-    const auto found = std::ranges::find(query, name, &Form::value_type::first);
-    return found != query.end() ? std::optional(found->second) : std::nullopt;
-}
 
 /// One request, from its headers until its reply has been sent.
 struct Server::Exchange {
@@ -170,7 +129,7 @@ private:
         Exchange& exchange = exchange_.emplace();
         exchange.method = known_method(head.method);
         exchange.request.is_from_client = true;
-        exchange.request.headers = headers_in(stream_.heard());
+        exchange.request.headers = parse_headers(stream_.heard());
         if (const size_t mark = head.target.find('?'); mark != std::string::npos)
             exchange.request.query = parse_form(std::string_view(head.target).substr(mark + 1));
         const std::string_view length = exchange.request.header("Content-Length");
