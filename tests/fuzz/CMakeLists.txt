@@ -8,6 +8,9 @@ get_directory_property(options COMPILE_OPTIONS)
 list(REMOVE_ITEM options -O0)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 
+# Only plugins may leave symbols undefined. Here, a library that is missing must fail the link.
+set(CMAKE_CXX_STANDARD_LIBRARIES "")
+
 # The host's parsers alone, since all of it takes minutes to build for fuzzing.
 file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/core/config/*.cpp")
 add_library(host-parsers STATIC EXCLUDE_FROM_ALL ${sources} "${PROJECT_SOURCE_DIR}/core/cluster/selector.cpp")
@@ -27,7 +30,7 @@ list(TRANSFORM plain_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/")
 list(TRANSFORM fit_sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/command/calibrate/")
 add_library(plugin-parsers STATIC EXCLUDE_FROM_ALL ${plain_sources} ${fit_sources})
 target_link_libraries(plugin-parsers PUBLIC cluster-queries hardware-model job-record kube-node llm-profile
-                      meter-readings stepper time-zone PkgConfig::cminpack PkgConfig::httplib)
+                      meter-readings stepper time-zone value-json PkgConfig::cminpack PkgConfig::httplib)
 set_target_properties(plugin-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_source_files_properties(${fit_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
