@@ -75,19 +75,25 @@ private:
         return otherwise;
     }
 
+    /// A failure may leave a placement half done, so the plugin can change nothing more in that call.
+    template <class Result, class Body>
+    static Result change(void* context, Result otherwise, Body body) {
+        const bool has_failed = static_cast<PluginQueue*>(context)->plugin_.has_failed_callback();
+        return has_failed ? otherwise : callback(context, otherwise, body);
+    }
+
     void offer_plan() {
         plan_.context = this;
         plan_.next_call = kNever;
         plan_.reserve = [](void* context, const Pod* first) {
-            return callback<uint32_t>(context, JOULIE_REFUSED, [&](PluginQueue& self) { return self.reserve(first); });
+            return change<uint32_t>(context, JOULIE_REFUSED, [&](PluginQueue& self) { return self.reserve(first); });
         };
         plan_.reserve_as_logged = [](void* context, const Pod* first) {
-            return callback<uint32_t>(context, JOULIE_REFUSED, [&](PluginQueue& self) {
-                return self.reserve(first, Placer::Choice::kAsLogged);
-            });
+            return change<uint32_t>(context, JOULIE_REFUSED,
+                                    [&](PluginQueue& self) { return self.reserve(first, Placer::Choice::kAsLogged); });
         };
-        plan_.start = [](void* context) { callback(context, false, [](PluginQueue& self) { return self.start(); }); };
-        plan_.cancel = [](void* context) { callback(context, false, [](PluginQueue& self) { return self.cancel(); }); };
+        plan_.start = [](void* context) { change(context, false, [](PluginQueue& self) { return self.start(); }); };
+        plan_.cancel = [](void* context) { change(context, false, [](PluginQueue& self) { return self.cancel(); }); };
         plan_.allowed_nodes = [](void* context, const Pod* pod) {
             return callback(context, static_cast<PluginQueue*>(context)->cluster_.table.open().words(),
                             [&](PluginQueue& self) { return self.waiting(pod).constraint->allowed.words(); });

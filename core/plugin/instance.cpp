@@ -10,6 +10,12 @@
 namespace joulie::core {
 namespace {
 
+/// Input that a plugin has refused.
+class PluginRefusal : public InputError {
+public:
+    using InputError::InputError;
+};
+
 Instance& instance_of(void* context) { return *static_cast<Instance*>(context); }
 
 Tree without_name(Tree entry) {
@@ -174,6 +180,10 @@ void Instance::raise(joulie_status status) {
     if (misuse_) {
         try {
             std::rethrow_exception(std::exchange(misuse_, nullptr));
+        } catch (const PluginFailure&) {
+            throw;  // This and the next are another plugin's, which the callback has called.
+        } catch (const PluginRefusal&) {
+            throw;
         } catch (const std::exception& fault) {
             report_error(fault.what());
         }
@@ -181,11 +191,11 @@ void Instance::raise(joulie_status status) {
     const std::string message = message_.empty() ? "failed without a message" : std::exchange(message_, "");
     const bool speaks_for_itself = &kind_ == &kCommand;
     if (status != JOULIE_BAD_INPUT) speaks_for_itself ? throw std::runtime_error(message) : report_error(message);
-    if (speaks_for_itself || starts_with_place(message)) throw InputError(message);
-    if (const std::string& place = settings_.tree().place; message.starts_with(place) && !place.empty()) {
-        throw InputError(message);
-    }
-    settings_.tree().fail((environment_.now() > 0 ? whereabouts() : "plugin " + quote(name_)) + ": " + message);
+    const std::string& place = settings_.tree().place;
+    if (speaks_for_itself || starts_with_place(message) || (!place.empty() && message.starts_with(place)))
+        throw PluginRefusal(message);
+    const std::string who = environment_.now() > 0 ? whereabouts() : "plugin " + quote(name_);
+    throw PluginRefusal(fmt::format("{}{}{}: {}", place, place.empty() ? "" : ": ", who, message));
 }
 
 /// A source may be a policy as well.

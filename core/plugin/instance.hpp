@@ -64,6 +64,8 @@ public:
         }
     }
 
+    bool has_failed_callback() const { return bool(misuse_); }
+
     /// Stops the run because of something that the plugin returned.
     [[noreturn]] void report_error(const std::string& message) const;
 

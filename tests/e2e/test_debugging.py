@@ -50,6 +50,14 @@ def test_a_failure_names_its_plugin_hook_run_and_time_and_keeps_the_events(host,
     assert len(mended.summary["runs"]) == 2 and not (mended.folder / "failed-runs").exists()
 
 
+@pytest.mark.parametrize("discipline", ["fcfs", "easy", "fair-share", "logged"])
+def test_a_scorer_that_fails_under_a_queue_plugin_is_the_one_that_is_named(host, discipline):
+    jobs = [job(f"late{i}", submit=90) for i in range(3)]
+    scenario = with_bug(host, "error", jobs, scheduler={"discipline": discipline})
+    error = host("run", scenario, "--out", "out", *ENGINE, status=1).stderr
+    assert 'error: run B/seed-1: plugin "buggy", in score at 90 s: no luck\n' in error
+
+
 def test_the_only_run_is_named_and_its_files_are_kept_beside_earlier_results(host):
     earlier = files_of(host.run(with_bug(host, "none"), *ENGINE).folder)
     scenario = with_bug(host, "error", sinks=[{"plugin": "csv"}])
