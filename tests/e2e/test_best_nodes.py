@@ -8,6 +8,7 @@ from driver import job
 SCORERS = [
     {"plugin": "least-allocated"},
     {"plugin": "most-allocated"},
+    {"plugin": "lowest-weight"},
     {"plugin": "min-power"},
     {"plugin": "energy-pack"},
     {"plugin": "energy-pack", "count_idle_power": False},
@@ -21,7 +22,11 @@ HARDWARE = [
     {"cpu": {"cores": 24}},
 ]
 # Types share blocks of 64 nodes, and each comes back after the others.
-NODES = [{"name": f"n{i}", "replicas": 9 + 5 * i, "memory": "512Gi"} | HARDWARE[i % 4] for i in range(8)]
+NODES = [
+    {"name": f"n{i}", "replicas": 9 + 5 * i, "memory": "512Gi", "labels": {"slurm/weight": str(i % 3)}}
+    | HARDWARE[i % 4]
+    for i in range(8)
+]
 
 
 def mixed_jobs():

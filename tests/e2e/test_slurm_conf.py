@@ -1,6 +1,7 @@
 """The slurm inventory."""
 
 import pytest
+import yaml
 
 CONF = """\
 ClusterName=site   # a comment
@@ -176,6 +177,24 @@ def test_weights_order_the_nodes_of_a_large_cluster(host):
     conf = "".join(f"NodeName={name} CPUs=2 Weight={weight}\n" for name, weight in weights.items())
     taken = places(host, conf + "PartitionName=p Nodes=ALL", *["p|cpu=1|"] * 400)
     assert [weights[node] for node, _ in taken] == [number // 2 for number in range(400)]
+
+
+@pytest.mark.parametrize("light, heavy", [(8, 16), (16, 8)])
+def test_suspend_time_wakes_the_lightest_node(host, light, heavy):
+    conf = f"NodeName=heavy CPUs={heavy} Weight=9\nNodeName=light CPUs={light}\nPartitionName=p Nodes=ALL"
+    path = host.folder / scenario(host, conf, "p|cpu=1|")
+    with (host.folder / "jobs.sacct").open("a") as log:
+        log.write("late|2025-01-01T00:05:00|00:01:00|p|cpu=1|\n")
+    sleeping = yaml.safe_load(path.read_text()) | {"policies": [{"plugin": "idle-sleep", "suspend_time": 60}]}
+    path.write_text(yaml.safe_dump(sleeping))
+    late = host.run(path).jobs()["late"]
+    assert late["node"] == "light" and float(late["start_s"]) > 300
+
+
+def test_a_weight_that_is_no_number_is_refused(host):
+    conf = "NodeName=a[1-2] CPUs=4\nPartitionName=p Nodes=ALL"
+    path = scenario(host, conf, "p|cpu=1|", "p|cpu=1|", hardware=[{"labels": {"slurm/weight": "10k"}}])
+    assert 'node "a1": the label slurm/weight must be a number, not "10k"' in host.refusal("run", path)
 
 
 @pytest.mark.parametrize("setting", ["MaxCPUsPerNode=2", "State=INACTIVE"])

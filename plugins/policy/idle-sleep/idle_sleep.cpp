@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "exclusions.hpp"
+#include "lib/slurm/weight.hpp"
 #include "reserve.hpp"
 #include "spare_nodes.hpp"
 #include "wide_jobs.hpp"
@@ -120,13 +121,17 @@ private:
         }
     };
 
+    /// Where it acts as Slurm does, it wakes the nodes of lowest weight first.
+    double weight_of(joulie::Node node) const { return keeps_reserves_ ? 1 : joulie::slurm::weight_of(node); }
+
     void learn_new_nodes(const joulie::Cluster& cluster) {
         if (spare_since_.size() == cluster.size()) return;
         for (auto index = static_cast<uint32_t>(spare_since_.size()); index < cluster.size(); ++index) {
             const joulie::Node node = cluster.node(index);
             const std::string_view partitions = node.label(joulie::slurm::kPartitionLabel).value_or("");
             has_partitions_ = has_partitions_ || !partitions.empty();
-            const auto [type, is_new] = types_.try_emplace({node.info().type, std::string(partitions)}, types_.size());
+            const auto [type, is_new] =
+                types_.try_emplace({node.info().type, std::string(partitions), weight_of(node)}, types_.size());
             if (is_new) nodes_by_type_.emplace_back();
             nodes_by_type_[type->second].push_back(index);
         }
@@ -144,7 +149,9 @@ private:
         for (const bool for_gpu_pods : {false, true}) {
             Types& ranked = for_gpu_pods ? for_gpu_pods_ : for_cpu_pods_;
             ranked = all;
-            std::ranges::stable_sort(ranked, {}, [&](uint32_t t) { return watts_per_unit(example(t), for_gpu_pods); });
+            std::ranges::stable_sort(ranked, {}, [&](uint32_t t) {
+                return std::pair(weight_of(example(t)), watts_per_unit(example(t), for_gpu_pods));
+            });
         }
         const auto size = [&](uint32_t type) {
             return std::pair(example(type).gpu_count(), example(type).gpu_count() > 0 ? 0 : example(type).cpu_cores());
@@ -242,8 +249,8 @@ private:
     joulie::Duration history_, sleep_after_, patience_, interval_;
     joulie::sleeping::Exclusions exclusions_;
 
-    /// Nodes of the same hardware cannot stand in for each other if their partitions differ, so a type here is both.
-    std::map<std::pair<uint32_t, std::string>, uint32_t> types_;
+    /// Nodes of the same hardware cannot stand in for each other if their partitions or weights differ.
+    std::map<std::tuple<uint32_t, std::string, double>, uint32_t> types_;
     bool has_partitions_ = false;
     std::vector<std::vector<uint32_t>> nodes_by_type_;
     Types for_cpu_pods_, for_gpu_pods_, largest_;

@@ -1,21 +1,13 @@
 #include <joulie/node_block.hpp>
 #include <joulie/scorer.hpp>
-#include <joulie/units.hpp>
 
 #include "lib/free-share/free_share.hpp"
-#include "lib/slurm/labels.hpp"
+#include "lib/slurm/weight.hpp"
 
 namespace joulie::slurm {
 namespace {
 
 using scoring::FreeShare;
-
-double weight_of(Node node) {
-    const std::string_view text = node.label(kWeightLabel).value_or("1");
-    if (const auto weight = parse_number(text)) return *weight;
-    throw InputError("node " + quote(node.name()) + ": the label " + kWeightLabel + " must be a number, not " +
-                     quote(text));
-}
 
 /// Each weight has an equal band of the scores, in which the fuller node scores higher.
 class LowestWeight : public Scorer {
