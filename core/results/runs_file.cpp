@@ -14,13 +14,14 @@ namespace {
 constexpr size_t kMaxListItems = 1000;
 
 /// Adds the numbers at and below `value`. Those of lists go to `listed`.
-void collect(const Tree& value, const std::string& path, std::vector<Tree>& plain, std::vector<Tree>& listed) {
-    if (value.is_list() && value.items.size() > kMaxListItems) return;
+void collect(const Tree& value, const std::string& path, size_t max_items, std::vector<Tree>& plain,
+             std::vector<Tree>& listed) {
+    if (value.is_list() && value.items.size() > max_items) return;
     const bool is_number = value.type == JOULIE_NUMBER && std::isfinite(value.number);
     if (is_number || value.type == JOULIE_BOOL) plain.emplace_back(Tree::of(value.number)).key = path;
     for (size_t i = 0; i < value.items.size(); ++i) {
         const std::string step = value.is_list() ? std::to_string(i) : value.items[i].key;
-        collect(value.items[i], path.empty() ? step : fmt::format("{}.{}", path, step),
+        collect(value.items[i], path.empty() ? step : fmt::format("{}.{}", path, step), max_items,
                 value.is_list() ? listed : plain, listed);
     }
 }
@@ -36,10 +37,10 @@ std::string cell(const std::string& text) {
 
 }  // namespace
 
-Tree numbers_of(const Tree& run) {
+Tree numbers_of(const Tree& run, size_t max_items) {
     Tree numbers = Tree::map();
     std::vector<Tree> listed;  // They come last, since a list may be long.
-    collect(run, "", numbers.items, listed);
+    collect(run, "", max_items, numbers.items, listed);
     std::ranges::move(listed, std::back_inserter(numbers.items));
     return numbers;
 }
@@ -56,7 +57,7 @@ std::string runs_csv(const Tree& runs) {
             cells.resize(columns.size());
             cells[column->second] = std::move(value);
         };
-        for (const Tree& number : numbers_of(run).items) set(number.key, to_json(number));
+        for (const Tree& number : numbers_of(run, kMaxListItems).items) set(number.key, to_json(number));
         for (const Tree& swept : run["sweep"].items) {
             if (swept.type == JOULIE_STRING) set("sweep." + swept.key, cell(swept.text));
         }

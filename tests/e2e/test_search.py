@@ -60,6 +60,7 @@ def test_runs_csv_leaves_out_a_list_of_over_1000_items(host, count, listed):
     (row,) = runs_of(results.folder)
     assert len(manifests.services(results)) == int(row["services.pods"]) == count
     assert ("services.each.0.pods" in row) == listed
+    search(host, "--vary", f"{NODES}=1..2:1", "--minimize", "energy_j.it", "--require", "services.each.0.pods<=1")
 
 
 def test_merged_shards_have_the_runs_csv_of_the_whole(host):
