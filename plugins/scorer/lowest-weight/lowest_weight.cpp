@@ -29,6 +29,7 @@ public:
         rank_new_nodes(cluster);
         if (bands_ == 1) return packing_.find_best(cluster, pod, feasible, best);
         float highest = 0;
+        size_t first_with_highest = 0;
         for (size_t block = 0; block < best.size(); ++block) {
             std::array<float, kNodesInBlock> scores{};
             score_run(cluster, pod, feasible.blocks[block].first, scores);
@@ -36,11 +37,15 @@ public:
             for (uint64_t nodes = feasible.blocks[block].nodes; nodes != 0; nodes &= nodes - 1) {
                 const int place = std::countr_zero(nodes);
                 const float own = scores[static_cast<size_t>(place)];
-                if (own > highest) std::ranges::fill(best.first(block + 1), 0);
-                highest = std::max(highest, own);
+                if (own > highest) {
+                    highest = own;
+                    first_with_highest = block;
+                    best[block] = 0;
+                }
                 if (own == highest) best[block] |= uint64_t{1} << place;
             }
         }
+        std::ranges::fill(best.first(first_with_highest), 0);
     }
 
     void explain(const Cluster& cluster, const Pod& pod, Node node, Writer& terms) override {
